@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(bayou VERSION 0.1.0 LANGUAGES CXX)
+
+option(BAYOU_PYTHON "Build the Python module" OFF)
+option(BAYOU_TESTS "Build the tests" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# g++ 12 raises the last three on correct uses of std::string and std::optional.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare
+                    -Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Dependencies)
+include(Layers)
+
+bayou_layer(base LIBRARIES fmt::fmt Threads::Threads)
+bayou_layer(store USES base)
+bayou_layer(parquet USES base store LIBRARIES Snappy::snappy zstd::libzstd_static lz4 ZLIB::ZLIB)
+bayou_layer(delta USES base store parquet LIBRARIES simdjson::simdjson roaring::roaring ZLIB::ZLIB)
+bayou_layer(sql USES base)
+bayou_layer(engine USES base store delta LIBRARIES DuckDB::DuckDB simdjson::simdjson pcre2 ZLIB::ZLIB)
+bayou_layer(commands USES base store parquet delta sql engine)
+
+if(BAYOU_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bayou/arrow.h"
+#include "bayou/error.h"
+#include "bayou/export.h"
+
+namespace bayou {
+
+struct Options {
+  // Tables live in <warehouse>/<catalog>/<schema>/<table>.
+  std::string warehouse = "warehouse";
+  // Applied as if by SET: "memory_limit", "threads", "spark.sql.session.timeZone" and so on.
+  std::map<std::string, std::string> settings;
+};
+
+// The values of a statement's `:name` and `?` markers. Each is one constant Spark SQL expression,
+// such as "'it\'s'" or "DATE '2024-01-31'". It is parsed by itself, never spliced into the text.
+struct Parameters {
+  std::map<std::string, std::string> named;
+  std::vector<std::string> positional;
+};
+
+// The rows of a statement. A query reads the table versions that were current in Session::Sql,
+// and runs each time its rows are asked for. A result may outlive its session.
+class BAYOU_API Result {
+ public:
+  class Rows;
+  explicit Result(std::shared_ptr<const Rows> rows);
+
+  // False for a command, which has already run.
+  bool is_query() const;
+
+  // The columns, as the JSON of Spark's StructType. It has no fields if a command returns nothing.
+  std::string SchemaJson() const;
+
+  // Runs the query to its end, on all threads. The caller releases the stream.
+  ArrowArrayStream Collect() const;
+
+  // Produces rows as they are read, in bounded memory. A failure arrives through the stream's
+  // get_last_error, as "[CLASS] message". The caller releases the stream.
+  ArrowArrayStream Stream() const;
+
+  // The same rows with every column cast to STRING by Spark's rules.
+  Result AsText() const;
+
+ private:
+  std::shared_ptr<const Rows> rows_;
+};
+
+// Settings, temporary views and open tables. Any thread may call any method, and statements from
+// several threads run side by side. Every failure is a bayou::Error.
+class BAYOU_API Session {
+ public:
+  explicit Session(const Options& options = {});
+  Session(Session&&) noexcept;
+  Session& operator=(Session&&) noexcept;
+  ~Session();
+
+  // Runs one command, or checks one query without running it.
+  Result Sql(std::string_view statement, const Parameters& parameters = {});
+
+  // Reads `stream` to its end, releases it, and offers its rows as the temporary view `name`.
+  // The view shares the stream's memory.
+  void CreateOrReplaceTempView(std::string_view name, ArrowArrayStream* stream);
+
+  // Makes the statements that are running fail with OPERATION_CANCELED. A write that has not
+  // reached its commit leaves the table as it was.
+  void Interrupt();
+
+ private:
+  class State;
+  std::shared_ptr<State> state_;
+};
+
+// Splits a script at the semicolons outside quotes and comments. Empty statements are dropped.
+BAYOU_API std::vector<std::string> SplitStatements(std::string_view script);
+
+BAYOU_API std::string_view Version();
+
+}  // namespace bayou

@@ -1,0 +1,146 @@
+"""Builds, tests and runs bayou with the pinned toolchain.
+
+./dev build [TARGET...]   compile everything, or some CMake targets, into build/
+./dev test                build, then run the C++ and the Python tests
+./dev sql ARGUMENT...     build, then run `bayou sql`
+./dev run COMMAND...      run a command with build/'s CLI and Python package on the path
+./dev bench [OPTION...]   build, then run the benchmark
+./dev format              format every source file
+./dev lint [FILE...]      clang-format, clang-tidy (on the files given, or all), ruff and mypy
+"""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import toolchain
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+
+
+def enter_environment() -> None:
+    os.environ.update(toolchain.environment())
+    folders = [str(BUILD / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
+    os.environ.update(
+        PATH=os.pathsep.join(folders),
+        PYTHONPATH=str(BUILD / "python"),
+        CCACHE_DIR=str(toolchain.cache_root() / "ccache"),
+        CCACHE_BASEDIR=str(ROOT),
+        CCACHE_NOHASHDIR="1",
+        CCACHE_SLOPPINESS="pch_defines,time_macros,include_file_mtime,include_file_ctime",
+    )
+
+
+def call(*command: str | Path) -> None:
+    """Runs a command in the checkout, and exits with its status if it fails."""
+    if status := subprocess.call(command, cwd=ROOT):
+        sys.exit(status)
+
+
+def sources(*patterns: str) -> list[str]:
+    command = ["git", "ls-files", "--cached", "--others", "--exclude-standard", *patterns]
+    names = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
+    return [name for name in names if (ROOT / name).exists()]
+
+
+def clang_tool(name: str) -> Path:
+    return toolchain.conda_prefix("lint", toolchain.LINT_PACKAGES) / "bin" / name
+
+
+def configure() -> None:
+    """Runs CMake on a new build folder, and again whenever the toolchain changes."""
+    stamp = BUILD / "toolchain.txt"
+    current = f"{os.environ['CXX']}\n{os.environ['DuckDB_ROOT']}\n{sys.executable}\n"
+    if stamp.exists() and stamp.read_text() == current:
+        return
+    call("cmake", "--preset=dev", "--fresh", f"-DPython_EXECUTABLE={sys.executable}")
+    stamp.write_text(current)
+
+
+def build(targets: list[str]) -> None:
+    configure()
+    call("ninja", "-C", BUILD, f"-j{os.cpu_count()}", "--quiet", *targets)
+
+
+def test(arguments: list[str]) -> None:
+    build([])
+    call("ctest", "--test-dir", BUILD, "--output-on-failure", f"-j{os.cpu_count()}")
+    call("pytest", *arguments)
+
+
+def run(command: list[str]) -> None:
+    os.execvp(command[0], command)
+
+
+def sql(arguments: list[str]) -> None:
+    build(["bayou_cli"])
+    run(["bayou", "sql", *arguments])
+
+
+def bench(arguments: list[str]) -> None:
+    build(["bayou_cli", "bayou_python"])
+    call("python", "-m", "bench", *arguments)
+
+
+def format_sources(_: list[str]) -> None:
+    call(clang_tool("clang-format"), "-i", *sources("*.cc", "*.h"))
+    call("ruff", "format", "--quiet")
+    call("ruff", "check", "--quiet", "--fix")
+
+
+def tidy(source: str) -> bool:
+    compiler_root = toolchain.build_prefix()
+    flags = [
+        f"--gcc-toolchain={compiler_root}",
+        f"--sysroot={compiler_root}/x86_64-conda-linux-gnu/sysroot",
+        "-Wno-unknown-warning-option",
+        "-Wno-unused-command-line-argument",
+    ]
+    command = [clang_tool("clang-tidy"), "--quiet", "-p", BUILD / "lint", source]
+    command += [f"--extra-arg={flag}" for flag in flags]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    if done.returncode:
+        print(done.stdout, done.stderr, flush=True)
+    return done.returncode == 0
+
+
+def lint(files: list[str]) -> None:
+    call(clang_tool("clang-format"), "--dry-run", "--Werror", *sources("*.cc", "*.h"))
+    call("ruff", "format", "--check", "--quiet")
+    call("ruff", "check", "--quiet")
+    call("mypy")
+    call("cmake", "--preset=lint", "--fresh", f"-DPython_EXECUTABLE={sys.executable}")
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        clean = list(pool.map(tidy, files or sources("*.cc")))
+    if not all(clean):
+        sys.exit(1)
+
+
+TASKS: dict[str, Callable[[list[str]], None]] = {
+    "build": build,
+    "test": test,
+    "sql": sql,
+    "run": run,
+    "bench": bench,
+    "format": format_sources,
+    "lint": lint,
+}
+
+
+def main() -> None:
+    name, *arguments = sys.argv[1:] or ["--help"]
+    if name not in TASKS:
+        print(__doc__)
+        sys.exit(0 if name in ("-h", "--help") else 2)
+    enter_environment()
+    TASKS[name](arguments)
+
+
+if __name__ == "__main__":
+    main()
