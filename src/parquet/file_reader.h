@@ -2,17 +2,17 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "base/column.h"
 #include "base/statistics.h"
 #include "base/type.h"
+#include "parquet/column_cursor.h"
 #include "store/object_store.h"
 
 namespace bayou::parquet {
-
-class SourceFile;
 
 // How the fields of a schema find their columns in a file.
 enum class ColumnMatching {
@@ -56,6 +56,15 @@ class FileReader {
   Batch Read(const Schema& schema, RowRange rows) const;
   // The same for ascending, distinct rows. Pages that hold none of them are not decompressed.
   Batch Read(const Schema& schema, std::span<const int64_t> rows) const;
+
+  // `row_group` is a position in row_groups().
+  ColumnCursor OpenColumn(size_t row_group, const Field& wanted) const;
+
+  // What the footer says about one primitive field of `schema` in one row group, for skipping. The
+  // bounds need not be tight: `max` is NaN wherever the footer does not rule NaN out. Both are NULL
+  // only if all rows are. There is no answer if the footer has none, or none that can be trusted.
+  std::optional<ColumnStatistics> Bounds(size_t row_group, const Schema& schema,
+                                         const ColumnPath& path) const;
 
   // For the rest of this layer.
   const SourceFile& source() const { return *source_; }
