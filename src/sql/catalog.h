@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,8 +33,6 @@ struct TableRequest {
   ast::Name name;
   std::optional<AsOf> as_of;
   ast::Options options;
-  // Inside a view, that view's `current_schema`. Otherwise empty.
-  ast::Name current_schema;
 };
 
 // Rows that DuckDB can read.
@@ -48,11 +47,15 @@ struct Source {
   size_t hidden_columns = 0;
 };
 
+class Catalog;
+
 // A temporary view. It is analysed anew at each use.
 struct View {
   ast::QueryPtr query;
   std::vector<std::string> columns;  // New names for the query's columns, or empty.
-  ast::Name current_schema;          // Where it was created: {catalog, schema}.
+  // Opens the tables that the query names: a view keeps the current schema and the bindings that it
+  // was created with. If null, the catalog that returned the view does.
+  std::shared_ptr<Catalog> catalog;
 };
 
 // Each method throws the Error that the user should see, such as TABLE_OR_VIEW_NOT_FOUND.
