@@ -1,0 +1,29 @@
+// PROTOCOL.md, "Type Widening".
+
+#pragma once
+
+#include <vector>
+
+#include "base/type.h"
+
+namespace bayou::delta {
+
+// Whether files that hold the primitive type `from` can be read as the different type `to`.
+bool CanWiden(const DataType& from, const DataType& to);
+
+// Whether schema evolution does so unasked. It never makes an integer a decimal or a double.
+bool WidensAutomatically(const DataType& from, const DataType& to);
+
+struct TypeChange {
+  DataType from;
+  DataType to;
+};
+
+// The changes that a field's metadata records, for its own type and its elements, keys and values.
+std::vector<TypeChange> TypeChangesOf(const Field& field);
+
+// Adds to the metadata of `after` each widening from `before`, an earlier form of the same column.
+// Fields of structs are matched by physical name.
+void RecordTypeChanges(const Field& before, Field& after);
+
+}  // namespace bayou::delta
