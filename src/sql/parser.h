@@ -14,9 +14,9 @@
 
 namespace bayou::sql {
 
-inline constexpr size_t kMaxStatementBytes = size_t{256} << 20;
+inline constexpr size_t kMaxStatementBytes = size_t{64} << 20;
 // How deep expressions and queries may nest, together. The operands of AND, OR, IN, CASE and UNION,
-// rows of VALUES, joins and common tables stand side by side, and do not count.
+// rows of VALUES and common tables stand side by side, and do not count.
 inline constexpr int kMaxNesting = 1000;
 inline constexpr int kMaxTypeNesting = 100;
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -57,6 +58,7 @@ struct Interval {
 // A column, a field of one, or a lambda's variable.
 struct Reference {
   Name name;
+  bool quoted = false;  // Whether it begins with a backtick, and so cannot be a keyword.
 };
 
 struct Star {
@@ -174,6 +176,11 @@ struct WrittenExpression {
   ExpressionPtr tree;
   std::string text;  // As in the statement.
 };
+
+// Visits the expressions directly inside `expression`, but none inside a subquery's own clauses.
+void ForEachChild(const Expression& expression,
+                  const std::function<void(const Expression&)>& visit);
+void ForEachChild(const Window& window, const std::function<void(const Expression&)>& visit);
 
 // The operands of a chain of ANDs, or else `condition` alone.
 Expressions Conjuncts(const ExpressionPtr& condition);
@@ -302,6 +309,7 @@ struct SetOperation {
 struct CommonTable {
   std::string name;
   std::vector<std::string> columns;
+  int64_t max_recursion = 100;
   QueryPtr query;
 };
 
