@@ -23,7 +23,10 @@ include(Layers)
 
 bayou_layer(base LIBRARIES fmt::fmt Threads::Threads)
 bayou_layer(store USES base)
-bayou_layer(parquet USES base store LIBRARIES Snappy::snappy zstd::libzstd_static lz4 ZLIB::ZLIB)
+bayou_layer(parquet USES base store LIBRARIES Snappy::snappy zstd lz4 ZLIB::ZLIB)
+# Its inner loops are written to be vectorized, which g++ does only at -O3.
+target_compile_options(bayou_parquet PRIVATE $<$<CONFIG:Release>:-O3>)
+target_compile_definitions(bayou_parquet PRIVATE BAYOU_VERSION="${PROJECT_VERSION}")
 bayou_layer(delta USES base store parquet LIBRARIES simdjson::simdjson roaring::roaring ZLIB::ZLIB)
 bayou_layer(sql USES base)
 bayou_layer(engine USES base store delta LIBRARIES DuckDB::DuckDB simdjson::simdjson pcre2 ZLIB::ZLIB)

@@ -17,7 +17,6 @@
 namespace bayou::parquet {
 
 struct EncodedChunk;
-class FileAssembler;
 
 // The compressed pages of one row group, in memory.
 struct EncodedRowGroup {
@@ -46,7 +45,7 @@ class RowGroupEncoder {
   void Append(const Batch& batch);
 
   int64_t row_count() const;
-  // The bytes that it holds now, which are at least those that Finish would return.
+  // The bytes that it holds now: finished pages, and working memory.
   size_t MemoryUsed() const;
 
   // Ends the row group. The encoder is then empty, and reuses its working memory for the next one.
@@ -70,11 +69,12 @@ class FileWriter {
   void Append(EncodedRowGroup row_group);
 
   // Writes the footer and closes the file, whose size() is then final. The statistics have an
-  // entry for each field that is not a struct, in schema order.
+  // entry for each field that is neither a struct nor void, in schema order.
   FileStatistics Finish();
 
  private:
-  std::unique_ptr<FileAssembler> assembler_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace bayou::parquet
