@@ -32,6 +32,13 @@ bayou_layer(sql USES base)
 bayou_layer(engine USES base store delta LIBRARIES DuckDB::DuckDB simdjson::simdjson pcre2 ZLIB::ZLIB)
 bayou_layer(commands USES base store parquet delta sql engine)
 
+if(TARGET bayou)
+  add_subdirectory(cli)
+  if(BAYOU_PYTHON)
+    add_subdirectory(python)
+  endif()
+endif()
+
 if(BAYOU_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -29,7 +29,7 @@ def enter_environment() -> None:
     folders = [str(BUILD / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
     os.environ.update(
         PATH=os.pathsep.join(folders),
-        PYTHONPATH=str(BUILD / "python"),
+        PYTHONPATH=os.pathsep.join([str(BUILD / "python"), str(ROOT / "tools")]),
         CCACHE_DIR=str(toolchain.cache_root() / "ccache"),
         CCACHE_BASEDIR=str(ROOT),
         CCACHE_NOHASHDIR="1",
@@ -102,7 +102,7 @@ def tidy(source: str) -> bool:
         "-Wno-unknown-warning-option",
         "-Wno-unused-command-line-argument",
     ]
-    command = [clang_tool("clang-tidy"), "--quiet", "-p", BUILD / "lint", source]
+    command = [str(clang_tool("clang-tidy")), "--quiet", "-p", str(BUILD / "lint"), source]
     command += [f"--extra-arg={flag}" for flag in flags]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     if done.returncode:

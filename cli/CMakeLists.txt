@@ -1,0 +1,8 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(bayou_cli ${sources})
+set_target_properties(bayou_cli PROPERTIES OUTPUT_NAME bayou)
+target_link_libraries(bayou_cli PRIVATE bayou CLI11::CLI11 simdjson::simdjson Threads::Threads)
+# Argument parsing runs once, and CLI11 is slow to optimise.
+set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O1)

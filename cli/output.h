@@ -1,0 +1,14 @@
+#pragma once
+
+#include <exception>
+#include <string_view>
+
+namespace bayou::cli {
+
+// Thrown once the reader of standard output has gone, as after `| head`.
+class ClosedPipe : public std::exception {};
+
+// Writes all of `text` to standard output. Throws ClosedPipe, or an Error such as a full disk's.
+void WriteOutput(std::string_view text);
+
+}  // namespace bayou::cli

@@ -1,0 +1,200 @@
+"""What a DataFrame is made of: a SELECT over other plans, each of which becomes a common table."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from bayou import _native
+from bayou.sql._engine import Engine, Tables, fields_of
+from bayou.sql._text import quote_name, quote_names
+from bayou.sql.types import StructField
+
+_NUMBERS = itertools.count(1)
+_NUMERIC_TYPES = ("tinyint", "smallint", "int", "bigint", "float", "double", "decimal")
+_LABEL_SUFFIX = re.compile(r"#dup\d+")
+
+
+def unique_name(kind: str) -> str:
+    return f"_bayou_{kind}{next(_NUMBERS)}"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Attribute:
+    """A column of a plan."""
+
+    name: str
+    # The type, as CAST takes it.
+    type: str
+    # Its name in SQL, which unlike `name` is unique within the plan.
+    label: str
+    # Stays the same while the column passes through steps unchanged. `df.x` refers to it.
+    id: int = field(default_factory=lambda: next(_NUMBERS))
+    # The column answers to every tail of this name.
+    qualifier: tuple[str, ...] = ()
+    # A hidden column can be named, but is no part of `*` or of the result.
+    hidden: bool = False
+    # For each join that had this id on both sides, the side that this copy came from.
+    sides: tuple[Plan, ...] = ()
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.type.partition("(")[0] in _NUMERIC_TYPES
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """An entry of a select list."""
+
+    sql: str
+    # The column that it passes through, if it computes nothing.
+    attribute: Attribute | None = None
+
+
+@dataclass(frozen=True)
+class Block:
+    """The parts of a SELECT over one relation, to which more columns could be added."""
+
+    columns: str
+    source: str
+    clauses: str = ""
+
+    def sql(self) -> str:
+        return f"SELECT {self.columns} FROM {self.source}{self.clauses}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    engine: Engine
+    # A query over the names of `inputs` and `tables`, with a column for each attribute.
+    body: str
+    attributes: tuple[Attribute, ...]
+    # Whether the body's own column names are the attributes' labels.
+    labelled: bool
+    inputs: tuple[Plan, ...] = ()
+    tables: Tables = field(default_factory=dict)
+    block: Block | None = None
+    name: str = field(default_factory=lambda: unique_name("step"))
+
+    @property
+    def visible(self) -> list[Attribute]:
+        return [attribute for attribute in self.attributes if not attribute.hidden]
+
+    def lineage(self) -> list[Plan]:
+        """Returns this plan and all that it reads, each once and after its inputs."""
+        ordered: dict[Plan, None] = {}
+        pending = [self]
+        while pending:
+            missing = [plan for plan in pending[-1].inputs if plan not in ordered]
+            if missing:
+                pending += reversed(missing)
+            else:
+                ordered[pending.pop()] = None
+        return list(ordered)
+
+    def query(self) -> tuple[str, Tables]:
+        """Returns a query for the visible columns, and the tables to bind for it."""
+        steps = self.lineage()
+        tables = {name: table for step in steps for name, table in step.tables.items()}
+        if self.labelled and all(a.label == a.name and not a.hidden for a in self.attributes):
+            last = steps.pop().body
+        else:
+            columns = (f"{quote_name(a.label)} AS {quote_name(a.name)}" for a in self.visible)
+            last = f"SELECT {', '.join(columns)} FROM {self.name}"
+        return _with([step._definition() for step in steps], last), tables
+
+    def result(self) -> _native.Result:
+        """Returns the rows, as of the tables' current versions."""
+        for bound in self.tables.values():
+            # A command has run already, and its result may lack the column that a SELECT needs.
+            if not bound.is_query and self.labelled:
+                return bound
+        return self.engine.run(*self.query())
+
+    def _definition(self) -> str:
+        labels = "" if self.labelled else f" ({quote_names(a.label for a in self.attributes)})"
+        return f"{self.name}{labels} AS ({self.body})"
+
+    def stand_in(self) -> str:
+        """Defines a table of the same name and columns that costs nothing to analyse."""
+        nulls = (f"CAST(NULL AS {a.type}) AS {quote_name(a.label)}" for a in self.attributes)
+        return f"{self.name} AS (SELECT {', '.join(nulls)})"
+
+
+def _with(definitions: Sequence[str], query: str) -> str:
+    return "WITH " + ",\n".join(definitions) + f"\n{query}" if definitions else query
+
+
+def with_labels(attributes: Iterable[Attribute]) -> tuple[Attribute, ...]:
+    """Labels each attribute with its name, unless that name is ambiguous or already taken."""
+    attributes = list(attributes)
+    distinct = {(a.name.lower(), a.id, a.sides) for a in attributes if not a.hidden}
+    meanings = Counter(name for name, _, _ in distinct)
+    taken: set[str] = set()
+    labelled = []
+    for position, attribute in enumerate(attributes):
+        name = attribute.name.lower()
+        plain = name not in taken and meanings[name] == (0 if attribute.hidden else 1)
+        if plain:
+            taken.add(name)
+        label = attribute.name if plain else f"{attribute.name}#dup{position}"
+        labelled.append(attribute if attribute.label == label else replace(attribute, label=label))
+    return tuple(labelled)
+
+
+def new_attribute(column: dict[str, Any]) -> Attribute:
+    name = _LABEL_SUFFIX.sub("", column["name"])
+    return Attribute(name, StructField.fromJson(column).dataType._sql(), name)
+
+
+def _passed_through(columns: list[dict[str, Any]], items: Sequence[Item]) -> list[Attribute | None]:
+    if len(items) == len(columns):
+        return [item.attribute for item in items]
+    # A generator or a struct's star made several columns, so positions say nothing.
+    by_label = {item.attribute.label: item.attribute for item in items if item.attribute}
+    return [by_label.pop(column["name"], None) for column in columns]
+
+
+def analyse(inputs: Sequence[Plan], body: str) -> list[dict[str, Any]]:
+    """Checks a query over plans and returns its columns. The plans' depth costs nothing."""
+    stand_ins = [plan.stand_in() for plan in dict.fromkeys(inputs)]
+    return fields_of(inputs[0].engine.run(_with(stand_ins, body)))
+
+
+def derive(
+    inputs: Sequence[Plan], body: str, items: Sequence[Item], block: Block | None = None
+) -> Plan:
+    """Returns the plan of a query over `inputs`, whose select list is `items`."""
+    columns = analyse(inputs, body)
+    origins = _passed_through(columns, items)
+    attributes = with_labels(
+        origin or new_attribute(column) for column, origin in zip(columns, origins, strict=True)
+    )
+    labelled = [column["name"] for column in columns] == [a.label for a in attributes]
+    return Plan(inputs[0].engine, body, attributes, labelled, tuple(inputs), block=block)
+
+
+def _leaf(
+    engine: Engine, source: str, result: _native.Result, tables: Tables, qualifier: tuple[str, ...]
+) -> Plan:
+    columns = fields_of(result)
+    attributes = with_labels(replace(new_attribute(c), qualifier=qualifier) for c in columns)
+    labelled = [column["name"] for column in columns] == [a.label for a in attributes]
+    # Naming the columns keeps the plan valid when its table gains one.
+    listed = quote_names(a.name for a in attributes) if labelled and attributes else "*"
+    block = Block(listed, source)
+    return Plan(engine, block.sql(), attributes, labelled, tables=tables, block=block)
+
+
+def read_source(engine: Engine, source: str, qualifier: tuple[str, ...] = ()) -> Plan:
+    """Returns the plan of a FROM item, such as a table's name."""
+    return _leaf(engine, source, engine.run(f"SELECT * FROM {source}"), {}, qualifier)
+
+
+def read_result(engine: Engine, result: _native.Result, qualifier: tuple[str, ...] = ()) -> Plan:
+    name = unique_name("rows")
+    return _leaf(engine, name, result, {name: result}, qualifier)

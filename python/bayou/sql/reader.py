@@ -1,0 +1,124 @@
+"""`spark.read`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from functools import reduce
+from typing import TYPE_CHECKING, Any, Self
+
+from bayou.errors import AnalysisException, unsupported
+from bayou.sql._options import WithOptions
+from bayou.sql._plan import read_source
+from bayou.sql._text import Path, join_name, option_list, path_table, quote_string, split_name
+from bayou.sql.dataframe import DataFrame
+from bayou.sql.types import StructType
+
+if TYPE_CHECKING:
+    from bayou.sql.session import SparkSession
+
+Paths = Path | Sequence[Path]
+
+
+class DataFrameReader(WithOptions):
+    def __init__(self, session: SparkSession) -> None:
+        super().__init__()
+        self._session = session
+        self._format = "parquet"
+        self._schema: StructType | None = None
+
+    def format(self, source: str) -> Self:
+        self._format = source.lower()
+        return self
+
+    def schema(self, schema: StructType | str) -> Self:
+        parsed = self._session._engine.parse_type(schema) if isinstance(schema, str) else schema
+        if not isinstance(parsed, StructType):
+            raise TypeError(f"A schema is a StructType or a list of columns in SQL, not {schema!r}")
+        self._schema = parsed
+        return self
+
+    def load(
+        self,
+        path: Paths | None = None,
+        format: str | None = None,
+        schema: StructType | str | None = None,
+        **options: Any,
+    ) -> DataFrame:
+        self.format(format or self._format).options(**options)
+        if schema is not None:
+            self.schema(schema)
+        path = path or self._option("path")
+        if not path:
+            raise AnalysisException("PATH_NOT_SPECIFIED", "load() needs a path.")
+
+        paths = [path] if isinstance(path, str | os.PathLike) else list(path)
+        if self._format != "delta":
+            return reduce(DataFrame.unionByName, map(self._files, paths))
+        if len(paths) > 1:
+            raise AnalysisException("DELTA_MULTIPLE_PATHS", "A Delta table has a single path.")
+        return self._delta(path_table("delta", paths[0]), ())
+
+    def table(self, tableName: str) -> DataFrame:
+        parts = split_name(tableName.strip())
+        return self._delta(join_name(parts), parts)
+
+    def parquet(self, *paths: Path, **options: Any) -> DataFrame:
+        return self.load(paths, "parquet", **options)
+
+    def csv(self, path: Paths, schema: StructType | str | None = None, **options: Any) -> DataFrame:
+        return self.load(path, "csv", schema, **options)
+
+    def json(
+        self, path: Paths, schema: StructType | str | None = None, **options: Any
+    ) -> DataFrame:
+        return self.load(path, "json", schema, **options)
+
+    def _frame(self, source: str, qualifier: tuple[str, ...], table: str | None) -> DataFrame:
+        return DataFrame(
+            self._session, read_source(self._session._engine, source, qualifier), table
+        )
+
+    def _files(self, path: Path) -> DataFrame:
+        if self._format not in ("parquet", "csv", "json"):
+            raise unsupported(
+                f"the format {self._format}", "It reads delta, parquet, csv and json."
+            )
+        options = self._options_without("path")
+        if self._schema is not None and self._format != "parquet":
+            options["schema"] = self._schema.toDDL()
+        frame = self._frame(path_table(self._format, path) + option_list("WITH", options), (), None)
+        return frame if self._schema is None else frame.to(self._schema)
+
+    def _delta(self, table: str, qualifier: tuple[str, ...]) -> DataFrame:
+        if self._schema is not None:
+            raise AnalysisException(
+                "DELTA_UNSUPPORTED_SCHEMA_DURING_READ", "A Delta table brings its own schema."
+            )
+        feed = self._option("readChangeFeed") or self._option("readChangeData") or "false"
+        if feed.lower() == "true":
+            return self._frame(self._changes(table), qualifier, None)
+
+        travel = self._either("versionAsOf", "timestampAsOf")
+        if travel is None:
+            return self._frame(table, qualifier, table)
+        unit = "TIMESTAMP" if self._option("versionAsOf") is None else "VERSION"
+        return self._frame(f"{table} {unit} AS OF {travel}", qualifier, None)
+
+    def _changes(self, table: str) -> str:
+        start = self._either("startingVersion", "startingTimestamp")
+        if start is None:
+            message = "A change feed needs the option startingVersion or startingTimestamp."
+            raise AnalysisException("DELTA_NO_START_FOR_CDC_READ", message)
+        end = self._either("endingVersion", "endingTimestamp")
+        return f"table_changes({', '.join(filter(None, [quote_string(table), start, end]))})"
+
+    def _either(self, version_key: str, timestamp_key: str) -> str | None:
+        """Returns SQL for the version or the time that one of two options gives."""
+        version, timestamp = self._option(version_key), self._option(timestamp_key)
+        if version is None:
+            return None if timestamp is None else quote_string(timestamp)
+        if timestamp is not None or not version.lstrip("-").isdecimal():
+            message = f"Give either a whole number as {version_key}, or a time as {timestamp_key}."
+            raise AnalysisException("DELTA_ILLEGAL_OPTION", message)
+        return str(int(version))

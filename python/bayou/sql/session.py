@@ -1,0 +1,221 @@
+"""The entry point. Mirrors `pyspark.sql.session`."""
+
+from __future__ import annotations
+
+import os
+import string
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NoReturn, Self
+
+from bayou import _native
+from bayou.context import SparkConf, SparkContext
+from bayou.errors import Error, unsupported
+from bayou.sql._engine import Engine, Tables
+from bayou.sql._import import Schema, import_data
+from bayou.sql._plan import Plan, read_result, read_source, unique_name
+from bayou.sql._scope import Bound, Scope
+from bayou.sql._text import Path, absolute, literal, option_text, quote_name
+from bayou.sql.catalog import Catalog
+from bayou.sql.column import Column, as_value
+from bayou.sql.conf import RuntimeConfig
+from bayou.sql.dataframe import DataFrame
+from bayou.sql.reader import DataFrameReader
+
+_WAREHOUSE = "spark.sql.warehouse.dir"
+
+
+class Builder:
+    def __init__(self) -> None:
+        self._settings: dict[str, str] = {}
+
+    def config(
+        self,
+        key: str | None = None,
+        value: Any = None,
+        conf: SparkConf | None = None,
+        *,
+        map: Mapping[str, Any] | None = None,
+    ) -> Self:
+        given = {
+            **dict(conf.getAll() if conf else []),
+            **(map or {}),
+            **({key: value} if key else {}),
+        }
+        self._settings |= {k: option_text(v) for k, v in given.items() if v is not None}
+        return self
+
+    def appName(self, name: str) -> Self:
+        return self.config("spark.app.name", name)
+
+    def master(self, master: str) -> Self:
+        """Is accepted and changes nothing: work runs in this process."""
+        return self.config("spark.master", master)
+
+    def enableHiveSupport(self) -> Self:
+        """Is accepted and changes nothing: the warehouse folder is the catalog."""
+        return self
+
+    def remote(self, url: str) -> NoReturn:
+        raise unsupported("Spark Connect")
+
+    def create(self) -> SparkSession:
+        settings = dict(self._settings)
+        default = os.environ.get("BAYOU_WAREHOUSE", "spark-warehouse")
+        return SparkSession(settings.pop(_WAREHOUSE, default), settings)
+
+    def getOrCreate(self) -> SparkSession:
+        with SparkSession._lock:
+            session = SparkSession.getActiveSession()
+            if session is None:
+                session = SparkSession._active = self.create()
+                return session
+        for key, value in self._settings.items():
+            if key != _WAREHOUSE:
+                session.conf.set(key, value)
+        return session
+
+
+class _NewBuilder:
+    def __get__(self, instance: object, owner: object) -> Builder:
+        return Builder()
+
+
+class _Formatter(string.Formatter):
+    """Fills the `{name}` fields of a statement with DataFrames, their columns, and literals."""
+
+    def __init__(self) -> None:
+        self.names: dict[Plan, str] = {}
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, DataFrame):
+            return self.names.setdefault(value._plan, unique_name("frame"))
+        if not isinstance(value, Column):
+            return literal(value)
+        match value._parts:
+            case (Bound(plan, attribute),):
+                table = self.names.setdefault(plan, unique_name("frame"))
+                return f"{table}.{quote_name(attribute.name)}"
+        return value._sql(Scope())
+
+
+class SparkSession:
+    """Settings, temporary views and open tables. Threads may share one."""
+
+    Builder = Builder
+    builder = _NewBuilder()
+    # The version of Spark whose behaviour bayou follows.
+    version = "4.2.0"
+
+    # PySpark's getOrCreate promises one shared session in a process.
+    _active: ClassVar[SparkSession | None] = None
+    _lock = threading.Lock()
+
+    def __init__(self, warehouse: Path, settings: Mapping[str, object]) -> None:
+        texts = {key: option_text(value) for key, value in settings.items()}
+        self._engine = Engine(absolute(warehouse), texts)
+        self.conf = RuntimeConfig(self._engine)
+
+    @classmethod
+    def getActiveSession(cls) -> SparkSession | None:
+        active = SparkSession._active
+        return None if active is None or active._engine.is_closed else active
+
+    @classmethod
+    def active(cls) -> SparkSession:
+        if session := cls.getActiveSession():
+            return session
+        raise Error(
+            "NO_ACTIVE_OR_DEFAULT_SESSION", "Call SparkSession.builder.getOrCreate() first."
+        )
+
+    def newSession(self) -> SparkSession:
+        return SparkSession(self._engine.warehouse, self._engine.initial_settings)
+
+    def sql(
+        self, sqlQuery: str, args: Mapping[str, Any] | Sequence[Any] | None = None, **kwargs: Any
+    ) -> DataFrame:
+        """Runs a command at once, or checks a query and returns its rows lazily.
+
+        `args` are the values of the markers `:name` or `?`. Keywords fill the fields `{name}`.
+        """
+        formatter = _Formatter()
+        text = formatter.format(sqlQuery, **kwargs) if kwargs else sqlQuery
+        tables = {name: plan.result() for plan, name in formatter.names.items()}
+
+        def constant(value: Any) -> str:
+            return as_value(value)._sql(Scope())
+
+        if isinstance(args, str):
+            raise TypeError("args must be a dict or a list of values")
+        named = {k: constant(v) for k, v in args.items()} if isinstance(args, Mapping) else {}
+        positional = [constant(value) for value in args] if isinstance(args, Sequence) else []
+        return self._frame(self._engine.run(text, tables, named, positional))
+
+    def sqlScript(self, script: str, args: Mapping[str, Any] | None = None) -> list[DataFrame]:
+        """Runs statements that are separated by semicolons, and returns the result of each."""
+        return [self.sql(statement, args) for statement in _native.split_statements(script)]
+
+    def table(self, tableName: str) -> DataFrame:
+        return self.read.table(tableName)
+
+    def range(
+        self, start: int, end: int | None = None, step: int = 1, numPartitions: int | None = None
+    ) -> DataFrame:
+        bounds = (0, start, step) if end is None else (start, end, step)
+        source = f"range({', '.join(str(int(bound)) for bound in bounds)})"
+        return DataFrame(self, read_source(self._engine, source))
+
+    def createDataFrame(
+        self,
+        data: Any,
+        schema: Schema | str = None,
+        samplingRatio: float | None = None,
+        verifySchema: bool = True,
+    ) -> DataFrame:
+        """Takes rows, dicts, a pandas DataFrame, or without a copy any Arrow stream.
+
+        `schema` is a list of names, a StructType, or columns in SQL: "id INT, name STRING". All
+        rows are always read and checked.
+        """
+        parsed = self._engine.parse_type(schema) if isinstance(schema, str) else schema
+        return DataFrame(self, import_data(self._engine, data, parsed))
+
+    @property
+    def read(self) -> DataFrameReader:
+        return DataFrameReader(self)
+
+    @property
+    def catalog(self) -> Catalog:
+        return Catalog(self)
+
+    @property
+    def sparkContext(self) -> SparkContext:
+        return SparkContext(appName=self.conf.get("spark.app.name", "bayou"))
+
+    @property
+    def readStream(self) -> NoReturn:
+        raise unsupported("streaming")
+
+    @property
+    def udf(self) -> NoReturn:
+        raise unsupported("Python UDFs")
+
+    def interruptAll(self) -> None:
+        """Cancels the statements that other threads are running in this session."""
+        self._engine.native().interrupt()
+
+    def stop(self) -> None:
+        self._engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def _frame(self, result: _native.Result) -> DataFrame:
+        return DataFrame(self, read_result(self._engine, result))
+
+    def _run(self, statement: str, tables: Tables | None = None) -> DataFrame:
+        return self._frame(self._engine.run(statement, tables))

@@ -1,0 +1,205 @@
+"""`df.write` and `df.writeTo`, as INSERT and CREATE TABLE."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from bayou.errors import AnalysisException, Error, IllegalArgumentException, unsupported
+from bayou.sql import _files
+from bayou.sql._options import WithOptions
+from bayou.sql._scope import Scope
+from bayou.sql._tables import TableDefinition, is_missing_table
+from bayou.sql._text import Path, absolute, option_list, path_table, quote_dotted
+from bayou.sql.column import Column, ColumnOrName, as_expression, flatten
+
+if TYPE_CHECKING:
+    from bayou.sql.dataframe import DataFrame
+
+Names = str | Sequence[str]
+
+# What CREATE TABLE raises when another writer has just created the table.
+_LOST_CREATION = ("TABLE_OR_VIEW_ALREADY_EXISTS", "DELTA_PATH_EXISTS", "DELTA_PROTOCOL_CHANGED")
+_MODES = {
+    "append": "Append",
+    "overwrite": "Overwrite",
+    "ignore": "Ignore",
+    **dict.fromkeys(["error", "errorifexists", "default"], "ErrorIfExists"),
+}
+
+
+class _Writer(WithOptions):
+    def __init__(self, frame: DataFrame) -> None:
+        super().__init__()
+        self._frame = frame
+        self._format: str | None = None
+        self._definition = TableDefinition()
+
+    def clusterBy(self, *cols: Names) -> Self:
+        self._definition.cluster_by = flatten(cols)
+        return self
+
+    def _run(self, head: str) -> None:
+        query, tables = self._frame._plan.query()
+        self._frame._plan.engine.run(f"{head}\n{query}", tables)
+
+    def _write_options(self, extra: Mapping[str, str]) -> dict[str, str]:
+        """The options that concern this write, as opposed to a new table."""
+        given = self._options_without("path", *extra)
+        return {k: v for k, v in given.items() if not k.lower().startswith("delta.")} | {**extra}
+
+    def _insert(self, verb: str, table: str, tail: str, **extra: str) -> None:
+        self._run(f"INSERT {verb} {table}{option_list('WITH', self._write_options(extra))} {tail}")
+
+    def _create(self, verb: str, table: str, **extra: str) -> None:
+        if self._format not in (None, "delta"):
+            raise unsupported(f"tables in the format {self._format}", "Use format('delta').")
+        properties = {k: v for k, v in self._options.items() if k.lower().startswith("delta.")}
+        self._definition.properties |= properties
+        self._run(f"{verb} {table} {self._definition.sql(self._write_options(extra))} AS")
+
+
+class DataFrameWriter(_Writer):
+    def __init__(self, frame: DataFrame) -> None:
+        super().__init__(frame)
+        self._mode = "ErrorIfExists"
+
+    def format(self, source: str) -> Self:
+        self._format = source.lower()
+        return self
+
+    def mode(self, saveMode: str | None) -> Self:
+        if saveMode is not None and saveMode.lower() not in _MODES:
+            message = f"There is no save mode {saveMode!r}. Use one of: {', '.join(_MODES)}."
+            raise IllegalArgumentException("INVALID_SAVE_MODE", message)
+        self._mode = self._mode if saveMode is None else _MODES[saveMode.lower()]
+        return self
+
+    def partitionBy(self, *cols: Names) -> Self:
+        self._definition.partition_by = flatten(cols)
+        return self
+
+    def bucketBy(self, *_: Any) -> Self:
+        raise unsupported("bucketed tables", "Use clusterBy.")
+
+    def save(
+        self,
+        path: Path | None = None,
+        format: str | None = None,
+        mode: str | None = None,
+        partitionBy: Names | None = None,
+        **options: Any,
+    ) -> None:
+        """Writes to a folder. As in Spark, the format is Parquet unless one is chosen."""
+        self._configure(format, mode, partitionBy, options)
+        path = path or self._option("path")
+        if not path:
+            raise AnalysisException("PATH_NOT_SPECIFIED", "save() needs a path.")
+        if self._format == "delta":
+            self._save(path_table("delta", path))
+        else:
+            layout = _files.Layout(
+                self._format or "parquet", self._definition.partition_by, self._write_options({})
+            )
+            _files.write(self._frame, absolute(path), layout, self._mode)
+
+    def saveAsTable(
+        self,
+        name: str,
+        format: str | None = None,
+        mode: str | None = None,
+        partitionBy: Names | None = None,
+        **options: Any,
+    ) -> None:
+        self._configure(format, mode, partitionBy, options)
+        if location := self._option("path"):
+            self._definition.location = absolute(location)
+        self._save(quote_dotted(name))
+
+    def insertInto(self, tableName: str, overwrite: bool | None = None) -> None:
+        """Inserts by position, whatever the columns are called."""
+        overwrite = self._mode == "Overwrite" if overwrite is None else overwrite
+        self._insert("OVERWRITE" if overwrite else "INTO", quote_dotted(tableName), "")
+
+    def parquet(self, path: Path, mode: str | None = None, **options: Any) -> None:
+        self.save(path, "parquet", mode, **options)
+
+    def json(self, path: Path, mode: str | None = None, **options: Any) -> None:
+        self.save(path, "json", mode, **options)
+
+    def csv(self, path: Path, mode: str | None = None, **options: Any) -> None:
+        self.save(path, "csv", mode, **options)
+
+    def _configure(
+        self, format: str | None, mode: str | None, partition: Names | None, options: dict[str, Any]
+    ) -> None:
+        self.mode(mode).options(**options)
+        if format is not None:
+            self.format(format)
+        if partition is not None:
+            self.partitionBy(partition)
+
+    def _save(self, table: str) -> None:
+        if self._mode == "ErrorIfExists":
+            return self._create("CREATE TABLE", table, saveMode=self._mode)
+        if self._mode == "Ignore":
+            return self._create("CREATE TABLE IF NOT EXISTS", table, saveMode=self._mode)
+
+        try:
+            return self._save_into(table)
+        except AnalysisException as error:
+            if not is_missing_table(error):
+                raise
+        try:
+            self._create("CREATE TABLE", table, saveMode=self._mode)
+        except Error as error:
+            if not error.error_class.startswith(_LOST_CREATION):
+                raise
+            self._save_into(table)
+
+    def _save_into(self, table: str) -> None:
+        extra = {"saveMode": self._mode}
+        if self._definition.partition_by:
+            extra["partitionBy"] = json.dumps(self._definition.partition_by)
+        self._insert("INTO" if self._mode == "Append" else "OVERWRITE", table, "BY NAME", **extra)
+
+
+class DataFrameWriterV2(_Writer):
+    def __init__(self, frame: DataFrame, table: str) -> None:
+        super().__init__(frame)
+        self._table = quote_dotted(table)
+
+    def using(self, provider: str) -> Self:
+        self._format = provider.lower()
+        return self
+
+    def tableProperty(self, property: str, value: str) -> Self:
+        if property == "location":
+            self._definition.location = absolute(value)
+        else:
+            self._definition.properties[property] = value
+        return self
+
+    def partitionedBy(self, col: ColumnOrName, *cols: ColumnOrName) -> Self:
+        self._definition.partition_by = self._frame.select(col, *cols).columns
+        return self
+
+    def create(self) -> None:
+        self._create("CREATE TABLE", self._table)
+
+    def replace(self) -> None:
+        self._create("REPLACE TABLE", self._table)
+
+    def createOrReplace(self) -> None:
+        self._create("CREATE OR REPLACE TABLE", self._table)
+
+    def append(self) -> None:
+        self._insert("INTO", self._table, "BY NAME")
+
+    def overwrite(self, condition: Column | str) -> None:
+        where = as_expression(condition)._sql(Scope(self._frame._plan))
+        self._insert("OVERWRITE", self._table, "BY NAME", replaceWhere=where)
+
+    def overwritePartitions(self) -> None:
+        self._insert("OVERWRITE", self._table, "BY NAME", partitionOverwriteMode="dynamic")
