@@ -1,12 +1,12 @@
 #include "formats.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <unistd.h>
 
 #include "columns.h"
 #include "output.h"
@@ -45,7 +45,8 @@ void AppendCsvCell(Cell cell, bool on_terminal, std::string& out) {
     return;
   }
   out += '"';
-  for (const char c : *cell) out.append(c == '"' ? 2 : 1, c);
+  for (const char c : *cell)
+    out.append(c == '"' ? 2 : 1, c);
   out += '"';
 }
 
@@ -117,7 +118,8 @@ class TableLayout {
   }
 
   void AppendRule(std::string& out) const {
-    for (const size_t width : widths_) out += '+' + std::string(width + 2, '-');
+    for (const size_t width : widths_)
+      out += '+' + std::string(width + 2, '-');
     out += "+\n";
   }
 
@@ -159,7 +161,8 @@ void PrintTable(const std::vector<Column>& columns, TextRows& rows) {
   layout.AppendRule(out);
   layout.AppendLine(sample.front(), out);
   layout.AppendRule(out);
-  for (size_t i = 1; i < sample.size(); ++i) layout.AppendLine(sample[i], out);
+  for (size_t i = 1; i < sample.size(); ++i)
+    layout.AppendLine(sample[i], out);
   for (; more; more = rows.Next()) {
     layout.AppendLine(CurrentLine(rows, columns.size()), out);
     FlushIfFull(out);

@@ -1,9 +1,9 @@
 #include "output.h"
 
-#include <unistd.h>
-
 #include <cerrno>
 #include <system_error>
+
+#include <unistd.h>
 
 #include "bayou/error.h"
 

@@ -1,9 +1,9 @@
 #include "signal_watch.h"
 
+#include <ctime>
+
 #include <pthread.h>
 #include <unistd.h>
-
-#include <ctime>
 
 namespace bayou::cli {
 namespace {

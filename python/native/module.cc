@@ -1,7 +1,5 @@
 // bayou._native: the C++ API, for the Python package. _native.pyi describes it.
 
-#include <unistd.h>
-
 #include <map>
 #include <memory>
 #include <optional>
@@ -14,6 +12,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
+#include <unistd.h>
 
 #include "bayou/session.h"
 #include "interruptible.h"
@@ -74,7 +73,8 @@ class SessionHandle {
                    std::vector<std::string> positional,
                    const std::map<std::string, ResultHandle>& tables) {
     Parameters parameters{.named = std::move(named), .positional = std::move(positional)};
-    for (const auto& [name, table] : tables) parameters.tables.emplace(name, *table.result);
+    for (const auto& [name, table] : tables)
+      parameters.tables.emplace(name, *table.result);
     return Produce([&] { return session_->Sql(statement, parameters); });
   }
 

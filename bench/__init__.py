@@ -1,0 +1,1 @@
+"""Runs the same jobs on bayou and on its peers. See `./dev bench --help`."""

@@ -1,0 +1,126 @@
+"""Runs jobs on bayou and its peers, checks that they agree, and prints Markdown tables.
+
+Each run gets a new process and a new copy of the table, with the page cache warm and nothing
+waiting to be written. Progress goes to standard error. The status is 1 if bayou fails or if the
+engines leave different rows.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import itertools
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+from bench import report
+from bench.checksum import Checksums
+from bench.data import Dataset
+from bench.jobs import JOBS, Job
+from bench.processes import ENGINES, EngineFailure
+from bench.report import JobResult
+from bench.runs import run_once
+from bench.shapes import SHAPES
+
+MODES = {"rewrite": False, "vectors": True}
+USUAL_ENGINES = ["bayou", "delta-rs", "deltalite", "sail"]
+FEWEST_ROWS = 1000
+
+
+def list_of(choices: Collection[str]) -> Callable[[str], list[str]]:
+    def parse(text: str) -> list[str]:
+        if unknown := set(text.split(",")) - set(choices):
+            raise argparse.ArgumentTypeError(
+                f"{unknown.pop()!r} is not one of {', '.join(choices)}"
+            )
+        return text.split(",")
+
+    return parse
+
+
+def row_count(text: str) -> int:
+    factor = {"k": 10**3, "m": 10**6}.get(text[-1:].lower())
+    rows = round(float(text[:-1]) * factor) if factor else int(text)
+    if rows < FEWEST_ROWS:
+        raise argparse.ArgumentTypeError(f"the jobs need at least {FEWEST_ROWS} rows")
+    return rows
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    for name, choices, usual in [
+        ("jobs", list(JOBS), list(JOBS)),
+        ("engines", list(ENGINES), USUAL_ENGINES),
+        ("modes", list(MODES), list(MODES)),
+    ]:
+        unless = "all" if usual == choices else ",".join(usual)
+        about = f"any of {', '.join(choices)}; by default {unless}"
+        parser.add_argument(f"--{name}", type=list_of(choices), default=usual, help=about)
+    parser.add_argument("--shape", choices=SHAPES, default="orders")
+    parser.add_argument(
+        "--rows", type=row_count, default="10M", help="such as 100k; by default 10M"
+    )
+    parser.add_argument("--repeats", type=int, default=1, help="report the best of this many runs")
+    parser.add_argument("--no-check", action="store_true", help="do not compare the rows left")
+    return parser.parse_args()
+
+
+def run_job(job: Job, dataset: Dataset, options: argparse.Namespace) -> tuple[JobResult, bool]:
+    """Returns the runs, and whether all is well."""
+    operation = job.operation(dataset)
+    checksums = None if options.no_check else Checksums(job.table(dataset, False))
+    runs, well = [], True
+    for mode, name in itertools.product(options.modes, options.engines):
+        engine, vectors = ENGINES[name], MODES[mode]
+        vectors_apply = engine.writes_vectors and job.target_with_vectors is not None
+        if not engine.can_run(operation) or (vectors and not vectors_apply):
+            continue
+        try:
+            table = job.table(dataset, vectors)
+            checks = [checksums, *[None] * (options.repeats - 1)]
+            tries = [run_once(name, vectors, table, operation, check) for check in checks]
+        except EngineFailure as failure:
+            print(f"{job.name} {mode} {name}: FAILED with {failure}")
+            well = well and engine.is_peer
+            continue
+        best = min(tries, key=lambda run: run.measurement.seconds)
+        runs.append(replace(best, outcome=tries[0].outcome))
+        print(f"{job.name} {mode} {name}: {report.seconds(best.measurement.seconds)} s")
+
+    if any(run.outcome != runs[0].outcome for run in runs):
+        print(f"{job.name}: THE ENGINES DISAGREE")
+        for run in runs:
+            print(f"  {run.engine}{' with vectors' if run.vectors else ''}: {run.outcome}")
+        well = False
+    return JobResult(job, runs), well
+
+
+def cli_startup_seconds() -> float:
+    times = []
+    for _ in range(5):
+        start = time.perf_counter()
+        subprocess.run(["bayou", "sql", "SELECT 1"], check=True, stdout=subprocess.DEVNULL)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def main() -> int:
+    options = parse_arguments()
+    dataset = Dataset(SHAPES[options.shape], options.rows)
+    with contextlib.redirect_stdout(sys.stderr):
+        outcomes = [run_job(JOBS[name], dataset, options) for name in options.jobs]
+
+    cores = len(os.sched_getaffinity(0))
+    print(f"## {dataset.shape.name}: {dataset.rows:,} rows, {cores} cores\n")
+    print(report.markdown([result for result, _ in outcomes], cli_startup_seconds()))
+    if troubled := [result.job.name for result, well in outcomes if not well]:
+        print(f"**Failed, or not the same rows: {', '.join(troubled)}.**")
+    return 1 if troubled else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,9 @@
+from pathlib import Path
+
+import bayou
+from bench.engines.spark_sql import SparkSqlDriver
+
+
+class Driver(SparkSqlDriver):
+    def __init__(self, table: Path) -> None:
+        super().__init__(bayou.connect(table.with_name("warehouse")), table)

@@ -1,0 +1,65 @@
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from deltalake import DeltaTable, QueryBuilder, write_deltalake
+from deltalake.table import TableMerger
+
+from bench.engines.driver import Write, equal_keys
+from bench.operations import Append, ApplyChanges, Delete, Update, Upsert
+
+
+def _latest_changes(changes: Any, keys: list[str]) -> Any:
+    ordered = changes.take(pc.sort_indices(changes["seq"]))
+    numbered = ordered.select(keys).append_column("row", pa.arange(0, len(ordered)))
+    return ordered.take(numbered.group_by(keys).aggregate([("row", "max")])["row_max"])
+
+
+class Driver:
+    def __init__(self, table: Path) -> None:
+        self._path = table
+        pa.table(QueryBuilder().execute("SELECT 1").read_all())
+
+    @cached_property
+    def _table(self) -> DeltaTable:
+        return DeltaTable(self._path)
+
+    def write(self, operation: Write) -> None:
+        match operation:
+            case Upsert(source, keys):
+                self.commit_rows(pq.ParquetFile(source).read(), keys)
+            case ApplyChanges(source, keys, columns):
+                values = {name: f"s.{name}" for name in columns}
+                merge = self._merge(_latest_changes(pq.ParquetFile(source).read(), keys), keys)
+                merge = merge.when_matched_delete("s.op = 'D'").when_matched_update(values)
+                merge.when_not_matched_insert(values, "s.op != 'D'").execute()
+            case Delete(condition):
+                self._table.delete(condition)
+            case Update(assignments, condition):
+                self._table.update(assignments, predicate=condition)
+            case Append(source):
+                file = pq.ParquetFile(source)
+                batches = pa.RecordBatchReader.from_batches(file.schema_arrow, file.iter_batches())
+                self.commit_rows(batches, None)
+
+    def commit_rows(self, rows: Any, keys: list[str] | None) -> None:
+        if keys is None:
+            write_deltalake(self._table, rows, mode="append")
+        else:
+            self._merge(
+                rows, keys
+            ).when_matched_update_all().when_not_matched_insert_all().execute()
+
+    def query(self, text: str) -> Iterable[Sequence[object]]:
+        rows = QueryBuilder().register("t", self._table).execute(text.format(table="t")).read_all()
+        return [list(row.values()) for row in pa.table(rows).to_pylist()]
+
+    def _merge(self, rows: Any, keys: list[str]) -> TableMerger:
+        # Only a source that is not streamed lets it skip files.
+        return self._table.merge(rows, equal_keys(keys), "s", "t", streamed_exec=False)

@@ -1,0 +1,179 @@
+"""The benchmark's jobs and bayou's targets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from bench import data
+from bench.data import Dataset
+from bench.operations import (
+    Append,
+    ApplyChanges,
+    Delete,
+    FromMemory,
+    Operation,
+    Query,
+    Update,
+    Upsert,
+)
+from bench.rows import Numbers, make_rows, scramble
+
+SMALL_TABLE_ROWS = 10_000
+SMALL_COMMITS = 100
+SMALL_COMMIT_ROWS = 10
+ROWS_PER_LOGGED_FILE = 50
+
+
+def _whole_table(dataset: Dataset, vectors: bool) -> Path:
+    return dataset.table(vectors)
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    # How many times as fast as the fastest peer bayou should be, without deletion vectors and with
+    # them. None if the job makes no sense with them.
+    target: float
+    target_with_vectors: float | None
+    operation: Callable[[Dataset], Operation]
+    table: Callable[[Dataset, bool], Path] = _whole_table
+
+
+def _random_rows(dataset: Dataset, share: float) -> Numbers:
+    chosen = (
+        numbers[scramble(numbers, "chosen") % 100_000 < share * 100_000]
+        for numbers in data.chunks(np.arange(dataset.rows))
+    )
+    return np.concatenate(list(chosen))
+
+
+def _new_rows(dataset: Dataset, share: float) -> Numbers:
+    return np.arange(dataset.rows, dataset.rows + max(1, round(dataset.rows * share)))
+
+
+def _shuffled(numbers: Numbers) -> Numbers:
+    return numbers[np.argsort(scramble(numbers, "order"))]
+
+
+def _upsert(
+    dataset: Dataset, name: str, old: Callable[[], Numbers], new_share: float, thorough: bool
+) -> Upsert:
+    def tables() -> Iterator[Any]:
+        numbers = _shuffled(np.concatenate([old(), _new_rows(dataset, new_share)]))
+        return (make_rows(dataset.shape, chunk, 1, thorough) for chunk in data.chunks(numbers))
+
+    return Upsert(dataset.source(name, tables), dataset.shape.key_columns)
+
+
+def _upsert_scattered(dataset: Dataset) -> Operation:
+    return _upsert(dataset, "scattered", lambda: _random_rows(dataset, 0.009), 0.001, False)
+
+
+def _upsert_all_columns(dataset: Dataset) -> Operation:
+    return _upsert(dataset, "all-columns", lambda: _random_rows(dataset, 0.009), 0.001, True)
+
+
+def _upsert_recent(dataset: Dataset) -> Operation:
+    first = round(dataset.rows * 0.991)
+    return _upsert(dataset, "recent", lambda: np.arange(first, dataset.rows), 0.001, False)
+
+
+def _merge_half(dataset: Dataset) -> Operation:
+    return _upsert(dataset, "half", lambda: _random_rows(dataset, 0.45), 0.05, False)
+
+
+def _cdc(dataset: Dataset) -> Operation:
+    def tables() -> Iterator[Any]:
+        keys = _shuffled(np.concatenate([_random_rows(dataset, 0.009), _new_rows(dataset, 0.001)]))
+        for seq, numbers in enumerate([keys[::2], keys], start=1):
+            deleted = scramble(numbers, f"deleted {seq}") % 10 == 0
+            rows = make_rows(dataset.shape, numbers, revision=seq)
+            rows = rows.append_column("seq", pa.array(np.full(len(numbers), seq)))
+            yield rows.append_column("op", pa.array(np.where(deleted, "D", "U")))
+
+    return ApplyChanges(dataset.source("cdc", tables), dataset.shape.key_columns, dataset.columns)
+
+
+def _delete(_: Dataset) -> Operation:
+    return Delete("order_status = 'test_data'")
+
+
+def _update_point(dataset: Dataset) -> Operation:
+    (row,) = make_rows(dataset.shape, np.array([dataset.rows // 3])).to_pylist()
+    condition = " AND ".join(f"{key} = {row[key]!r}" for key in dataset.shape.key_columns)
+    return Update({"order_status": "'returned'"}, condition)
+
+
+def _update_column(_: Dataset) -> Operation:
+    return Update({"qty": "qty + 1"}, "customer_id % 10 = 0")
+
+
+def _appended_rows(dataset: Dataset) -> Path:
+    def tables() -> Iterator[Any]:
+        return (make_rows(dataset.shape, chunk) for chunk in data.chunks(_new_rows(dataset, 0.5)))
+
+    return dataset.source("append", tables)
+
+
+def _scan(_: Dataset) -> Operation:
+    return Query(
+        "SELECT region, count(*) AS orders, sum(amount) AS total FROM {table} "
+        "WHERE order_status = 'shipped' GROUP BY region"
+    )
+
+
+def _small(dataset: Dataset) -> Dataset:
+    return Dataset(dataset.shape, SMALL_TABLE_ROWS)
+
+
+def _small_table(dataset: Dataset, vectors: bool) -> Path:
+    return _small(dataset).table(vectors)
+
+
+def _small_append(dataset: Dataset) -> Operation:
+    numbers = SMALL_TABLE_ROWS + np.arange(SMALL_COMMITS * SMALL_COMMIT_ROWS)
+    source = _small(dataset).source("small-append", lambda: [make_rows(dataset.shape, numbers)])
+    return FromMemory(source, SMALL_COMMITS)
+
+
+def _small_upsert(dataset: Dataset) -> Operation:
+    one_in_ten_new = np.arange(SMALL_TABLE_ROWS * 10 // 9)
+    numbers = _shuffled(one_in_ten_new)[: SMALL_COMMITS * SMALL_COMMIT_ROWS]
+    source = _small(dataset).source("small-upsert", lambda: [make_rows(dataset.shape, numbers, 1)])
+    return FromMemory(source, SMALL_COMMITS, dataset.shape.key_columns)
+
+
+def _long_log_table(dataset: Dataset, _: bool) -> Path:
+    files = max(dataset.rows // ROWS_PER_LOGGED_FILE, 2 * data.COMMITS_AFTER_CHECKPOINT)
+    return data.long_log_table(files, key=dataset.rows)
+
+
+def _look_up(dataset: Dataset) -> Operation:
+    return Query(f"SELECT id, value FROM {{table}} WHERE id = {dataset.rows}")
+
+
+JOBS = {
+    job.name: job
+    for job in [
+        Job("upsert-scattered", 4, 5, _upsert_scattered),
+        Job("upsert-all-columns", 2.5, 5, _upsert_all_columns),
+        Job("upsert-recent", 2, 3, _upsert_recent),
+        Job("merge-half", 3, 3, _merge_half),
+        Job("cdc", 2.5, 5, _cdc),
+        Job("delete", 2, 2, _delete),
+        Job("update-point", 3, 8, _update_point),
+        Job("update-column", 4, 2, _update_column),
+        Job("append-parquet", 2, 2, lambda dataset: Append(_appended_rows(dataset))),
+        Job("append-arrow", 2, 2, lambda dataset: FromMemory(_appended_rows(dataset), commits=1)),
+        Job("scan", 1, 1, _scan),
+        Job("small-append", 2, None, _small_append, _small_table),
+        Job("small-upsert", 4, 4, _small_upsert, _small_table),
+        Job("long-log", 2, None, _look_up, _long_log_table),
+    ]
+}

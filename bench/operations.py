@@ -1,0 +1,68 @@
+"""What an engine is asked to do. These cross into each engine's process, so they stay plain."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Upsert:
+    source: Path
+    keys: list[str]
+
+
+@dataclass(frozen=True)
+class ApplyChanges:
+    """The source has `columns`, `seq` and `op`. The last change of a key counts; op 'D' deletes."""
+
+    source: Path
+    keys: list[str]
+    columns: list[str]
+
+
+@dataclass(frozen=True)
+class Delete:
+    condition: str
+
+
+@dataclass(frozen=True)
+class Update:
+    assignments: dict[str, str]
+    condition: str
+
+
+@dataclass(frozen=True)
+class Append:
+    source: Path
+
+
+@dataclass(frozen=True)
+class Query:
+    """`text` names the table as {table}."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class FromMemory:
+    """Commits `source` in equal slices, from Arrow memory: upserts if there are keys, else appends.
+
+    Loading the source is not timed, and the time is that of one commit.
+    """
+
+    source: Path
+    commits: int
+    keys: list[str] | None = None
+
+
+Operation = Upsert | ApplyChanges | Delete | Update | Append | Query | FromMemory
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    startup_seconds: float
+    peak_bytes: int
+    # A query's rows as sorted text.
+    answer: list[str] | None

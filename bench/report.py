@@ -1,0 +1,90 @@
+"""Prints the benchmark's results as Markdown tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from bench.jobs import Job
+from bench.processes import ENGINES
+from bench.runs import Run
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class JobResult:
+    job: Job
+    # The fastest run of each engine in each mode.
+    runs: list[Run]
+
+    def fastest_peer(self, vectors: bool) -> Run | None:
+        """With deletion vectors, bayou must also beat the peers that run without them."""
+        peers = [r for r in self.runs if ENGINES[r.engine].is_peer and (vectors or not r.vectors)]
+        return min(peers, key=lambda run: run.measurement.seconds, default=None)
+
+
+def seconds(value: float) -> str:
+    return f"{value:.2f}" if value >= 0.1 else f"{value:.4f}"
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:.0f}" if size >= 1e7 else f"{size / 1e6:.2f}"
+
+
+def _table(title: str, header: Row, rows: Sequence[Row]) -> str:
+    widths = [max(3, *map(len, column)) for column in zip(header, *rows, strict=True)]
+    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
+
+    def line(row: Row) -> str:
+        return f"| {' | '.join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])} |"
+
+    return "\n".join([f"### {title}", "", *map(line, [header, rule, *rows]), ""])
+
+
+def _ratio(result: JobResult, runs: dict[str, Run], vectors: bool) -> Row:
+    peer = result.fastest_peer(vectors)
+    target = result.job.target_with_vectors if vectors else result.job.target
+    if peer is None or "bayou" not in runs or target is None:
+        return ["", "", ""]
+    ratio = peer.measurement.seconds / runs["bayou"].measurement.seconds
+    fastest = peer.engine + (", rewriting" if vectors and not peer.vectors else "")
+    return [fastest, f"{ratio:.1f}x", f"{target:g}x {'met' if ratio >= target else 'MISSED'}"]
+
+
+def _mode_tables(results: Sequence[JobResult], vectors: bool) -> Iterator[str]:
+    by_job = [(r, {run.engine: run for run in r.runs if run.vectors == vectors}) for r in results]
+    by_job = [(result, runs) for result, runs in by_job if runs]
+    engines = [name for name in ENGINES if any(name in runs for _, runs in by_job)]
+    if not engines:
+        return
+
+    times, sizes = [], []
+    for result, runs in by_job:
+        found = [runs.get(engine) for engine in engines]
+        cells = [seconds(run.measurement.seconds) if run else "" for run in found]
+        times.append([result.job.name, *cells, *_ratio(result, runs, vectors)])
+        sizes.append([result.job.name, *(_sizes(run) if run else "" for run in found)])
+
+    mode = "with deletion vectors" if vectors else "rewriting files"
+    yield _table(f"Seconds, {mode}", ["job", *engines, "fastest peer", "ratio", "target"], times)
+    yield _table(f"Peak memory / bytes written in MB, {mode}", ["job", *engines], sizes)
+
+
+def _sizes(run: Run) -> str:
+    return f"{_megabytes(run.measurement.peak_bytes)} / {_megabytes(run.bytes_written)}"
+
+
+def _startup_table(results: Sequence[JobResult], cli_seconds: float) -> str:
+    rows = [['`bayou sql "SELECT 1"`, the whole process', seconds(cli_seconds)]]
+    runs = [run for result in results for run in result.runs]
+    for engine in ENGINES:
+        if times := [run.measurement.startup_seconds for run in runs if run.engine == engine]:
+            rows.append([f"{engine}: import, connect, first query", seconds(median(times))])
+    return _table("Start-up", ["what", "seconds"], rows)
+
+
+def markdown(results: Sequence[JobResult], cli_seconds: float) -> str:
+    tables = [*_mode_tables(results, vectors=False), *_mode_tables(results, vectors=True)]
+    return "\n".join([*tables, _startup_table(results, cli_seconds)])

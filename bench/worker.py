@@ -1,0 +1,58 @@
+"""Runs one operation on one engine: `python -m bench.worker REQUEST_FILE REPLY_FILE`."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import pickle
+import re
+import sys
+import time
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from bench.engines.driver import Driver
+from bench.operations import FromMemory, Measurement, Operation, Query
+
+
+def peak_bytes(process: int) -> int:
+    """Sums the peak resident sizes of a process and its descendants, such as a JVM."""
+    folder = Path(f"/proc/{process}")
+    peak = re.search(r"VmHWM:\s*(\d+) kB", (folder / "status").read_text())
+    children = (folder / "task" / str(process) / "children").read_text().split()
+    return (int(peak[1]) << 10 if peak else 0) + sum(peak_bytes(int(child)) for child in children)
+
+
+def time_operation(driver: Driver, operation: Operation) -> tuple[float, list[str] | None]:
+    """Returns the seconds that it took, and a query's answer."""
+    if isinstance(operation, FromMemory):
+        rows = pq.ParquetFile(operation.source).read()
+        size = len(rows) // operation.commits
+        start = time.perf_counter()
+        for commit in range(operation.commits):
+            driver.commit_rows(rows.slice(commit * size, size), operation.keys)
+        return (time.perf_counter() - start) / operation.commits, None
+
+    start = time.perf_counter()
+    if isinstance(operation, Query):
+        answer = sorted(" ".join(map(str, row)) for row in driver.query(operation.text))
+        return time.perf_counter() - start, answer
+    driver.write(operation)
+    return time.perf_counter() - start, None
+
+
+def main() -> None:
+    request, reply = map(Path, sys.argv[1:])
+    module, table, operation = pickle.loads(request.read_bytes())
+
+    start = time.perf_counter()
+    driver: Driver = importlib.import_module(f"bench.engines.{module}").Driver(table)
+    startup = time.perf_counter() - start
+
+    seconds, answer = time_operation(driver, operation)
+    reply.write_bytes(pickle.dumps(Measurement(seconds, startup, peak_bytes(os.getpid()), answer)))
+
+
+if __name__ == "__main__":
+    main()
