@@ -22,8 +22,10 @@ Term Cast(const Term& term, const DataType& type, Context& context,
           CastMode mode = CastMode::kAnsi);
 
 // Converts a value that is about to be stored in `column`, as Delta does: like CAST, but an
-// overflow is CAST_OVERFLOW_IN_TABLE_INSERT. Checks neither NOT NULL nor the length of text.
-Term StoreAssign(const Term& term, const DataType& type, std::string_view column, Context& context);
+// overflow has its own class, which for UPDATE and MERGE is DELTA_CAST_OVERFLOW_IN_TABLE_WRITE.
+// Checks neither NOT NULL nor the length of text.
+Term StoreAssign(const Term& term, const DataType& type, std::string_view column, Context& context,
+                 std::string_view overflow_class = "CAST_OVERFLOW_IN_TABLE_INSERT");
 
 // Fits a string into VARCHAR(length), or into CHAR(length) if `pad` is set. Only trailing spaces
 // may be cut; anything else is DELTA_EXCEED_CHAR_VARCHAR_LIMIT.

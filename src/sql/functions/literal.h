@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sql/functions/term.h"
 
@@ -40,5 +41,8 @@ struct IntervalPart {
 
 // INTERVAL 1 DAY 2 HOURS has two parts, and INTERVAL '1 02' DAY TO HOUR has one.
 Term IntervalLiteral(std::span<const IntervalPart> parts);
+
+// The parts of an interval that is all in one string: "1 day 2 hours".
+std::vector<IntervalPart> SplitIntervalText(std::string_view text);
 
 }  // namespace bayou::sql

@@ -1,0 +1,195 @@
+// The last step of aggregates: from DuckDB's sum, or from the group as a list, to Spark's result.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/text.h"
+#include "engine/kernels/decimal.h"
+#include "engine/kernels/row.h"
+
+namespace bayou::engine {
+namespace {
+
+// The values of a group, without NULLs.
+std::vector<Cell> Present(Cell group) {
+  if (group.is_null()) return {};
+  std::vector<Cell> values = group.elements();
+  std::erase_if(values, [](Cell value) { return value.is_null(); });
+  return values;
+}
+
+std::vector<Cell> Sorted(Cell group, bool descending) {
+  std::vector<Cell> values = Present(group);
+  std::sort(values.begin(), values.end());
+  if (descending) std::ranges::reverse(values);
+  return values;
+}
+
+void NarrowSum(Row& row) {
+  const Target result = row.result();
+  if (result.type().id() != TypeId::kDecimal) return SetIntegerOrFail(row[0].decimal(), result);
+  const std::optional<Int128> sum = Rescale(Decimal::Of(row[0]), result.type());
+  if (!sum)
+    Fail("ARITHMETIC_OVERFLOW", "A sum does not fit {}.", ToUpper(result.type().ToString()));
+  result.SetDecimal(*sum);
+}
+
+void Average(Row& row) {
+  const Target result = row.result();
+  if (result.type().id() != TypeId::kDecimal) {
+    return SetIntegerOrFail(DivideRounding(row[0].decimal(), row[1].integer(), Rounding::kHalfUp),
+                            result);
+  }
+  SetDecimalOrFail(Divide(Decimal::Of(row[0]), Decimal::Of(row[1]), result.type()), result);
+}
+
+void CompleteRow(Row& row) {
+  for (size_t i = 0; i < row.size(); ++i) {
+    row.result().Field(i).Copy(row[i]);
+  }
+}
+
+void CollectList(Row& row) { row.result().SetElements(Present(row[0])); }
+
+void CollectSet(Row& row) {
+  std::vector<Cell> values = Sorted(row[0], false);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  row.result().SetElements(values);
+}
+
+void ListAgg(Row& row) {
+  const std::vector<Cell> values = Present(row[0]);
+  if (values.empty()) return;
+  std::string text(values[0].text());
+  for (size_t i = 1; i < values.size(); ++i) {
+    text.append(row[1].text()).append(values[i].text());
+  }
+  row.result().SetText(text);
+}
+
+void Interpolate(const std::vector<Cell>& sorted, double fraction, Target target) {
+  const double position = static_cast<double>(sorted.size() - 1) * fraction;
+  const double lower = std::floor(position);
+  const double upper = std::ceil(position);
+  const double below = sorted[static_cast<size_t>(lower)].real();
+  const double above = sorted[static_cast<size_t>(upper)].real();
+  target.SetReal(below == above ? below : (upper - position) * below + (position - lower) * above);
+}
+
+void Pick(const std::vector<Cell>& sorted, double fraction, Target target) {
+  const auto rank = static_cast<size_t>(std::ceil(static_cast<double>(sorted.size()) * fraction));
+  target.Copy(sorted[std::max<size_t>(rank, 1) - 1]);
+}
+
+// The arguments are the group, a fraction or an array of them, and whether the order descends.
+template <void (*kChoose)(const std::vector<Cell>&, double, Target)>
+void Percentile(Row& row) {
+  const std::vector<Cell> sorted = Sorted(row[0], row[2].truth());
+  const bool several = row[1].type().is_nested();
+  if (several && !sorted.empty()) row.result().StartList();
+  for (const Cell fraction : several ? row[1].elements() : std::vector{row[1]}) {
+    if (fraction.is_null() || !(fraction.real() >= 0 && fraction.real() <= 1)) {
+      Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "A percentage must be from 0.0 to 1.0.");
+    }
+    if (!sorted.empty())
+      kChoose(sorted, fraction.real(), several ? row.result().Append() : row.result());
+  }
+}
+
+void Mode(Row& row) {
+  const std::vector<Cell> sorted = Sorted(row[0], row[1].truth());
+  size_t best_start = 0;
+  size_t best_count = 0;
+  for (size_t start = 0, end = 0; start < sorted.size(); start = end) {
+    while (end < sorted.size() && sorted[end] == sorted[start])
+      ++end;
+    if (end - start > best_count) {
+      best_start = start;
+      best_count = end - start;
+    }
+  }
+  if (best_count > 0) row.result().Copy(sorted[best_start]);
+}
+
+// Skewness for the third moment, and excess kurtosis for the fourth.
+template <int kOrder>
+void StandardizedMoment(Row& row) {
+  const std::vector<Cell> values = Present(row[0]);
+  const auto count = static_cast<double>(values.size());
+  double total = 0;
+  for (const Cell value : values) {
+    total += value.real();
+  }
+  double second = 0;
+  double higher = 0;
+  for (const Cell value : values) {
+    second += std::pow(value.real() - total / count, 2);
+    higher += std::pow(value.real() - total / count, kOrder);
+  }
+  if (second == 0) return;
+  row.result().SetReal(kOrder == 3 ? std::sqrt(count) * higher / std::sqrt(second * second * second)
+                                   : count * higher / (second * second) - 3);
+}
+
+void AppendBigEndian(UInt128 bits, int bytes, std::string& key) {
+  for (int i = bytes - 1; i >= 0; --i) {
+    key += static_cast<char>(bits >> (8 * i));
+  }
+}
+
+// Appends bytes whose order is the order of the values.
+void AppendSortKey(Cell value, std::string& key) {
+  key += value.is_null() ? '\1' : '\2';
+  if (value.is_null()) return;
+  const DataType& type = value.type();
+  if (type.id() == TypeId::kStruct) {
+    for (size_t i = 0; i < type.fields().size(); ++i) {
+      AppendSortKey(value.field(i), key);
+    }
+  } else if (type.id() == TypeId::kArray) {
+    for (size_t i = 0; i < value.size(); ++i) {
+      AppendSortKey(value[i], key);
+    }
+    key += '\0';
+  } else if (type.id() == TypeId::kString || type.id() == TypeId::kBinary) {
+    for (const char byte : value.text()) {
+      key += byte;
+      if (byte == '\0') key += '\1';
+    }
+    key.append(2, '\0');
+  } else if (type.is_floating()) {
+    const auto bits =
+        std::bit_cast<uint64_t>(std::isnan(value.real()) ? double{NAN} : value.real() + 0.0);
+    AppendBigEndian(bits >> 63 ? ~bits : bits | uint64_t{1} << 63, 8, key);
+  } else {
+    AppendBigEndian(value.exact() ^ UInt128{1} << 127, 16, key);
+  }
+}
+
+void SortKey(Row& row) {
+  std::string key;
+  AppendSortKey(row[0], key);
+  row.result().SetText(key);
+}
+
+constexpr Kernel kKernels[] = {
+    {"narrow_sum", NarrowSum},
+    {"average", Average},
+    {"complete_row", CompleteRow},
+    {"collect_list", CollectList, Kernel::kSeesNulls},
+    {"collect_set", CollectSet, Kernel::kSeesNulls},
+    {"listagg", ListAgg},
+    {"percentile", Percentile<Interpolate>},
+    {"percentile_disc", Percentile<Pick>},
+    {"mode", Mode},
+    {"skewness", StandardizedMoment<3>},
+    {"kurtosis", StandardizedMoment<4>},
+    {"sort_key", SortKey},
+};
+
+}  // namespace
+
+Kernels AggregateKernels() { return kKernels; }
+
+}  // namespace bayou::engine
