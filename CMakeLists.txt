@@ -28,6 +28,7 @@ bayou_layer(parquet USES base store LIBRARIES Snappy::snappy zstd lz4 ZLIB::ZLIB
 target_compile_options(bayou_parquet PRIVATE $<$<CONFIG:Release>:-O3>)
 target_compile_definitions(bayou_parquet PRIVATE BAYOU_VERSION="${PROJECT_VERSION}")
 bayou_layer(delta USES base store parquet LIBRARIES simdjson::simdjson roaring::roaring ZLIB::ZLIB)
+target_compile_definitions(bayou_delta PRIVATE BAYOU_VERSION="${PROJECT_VERSION}")
 bayou_layer(sql USES base)
 bayou_layer(engine USES base store delta LIBRARIES DuckDB::DuckDB simdjson::simdjson pcre2 ZLIB::ZLIB)
 bayou_layer(commands USES base store parquet delta sql engine)

@@ -18,6 +18,14 @@ inline constexpr std::string_view kInvariantsKey = "delta.invariants";
 // The declared type of a field that holds CHAR or VARCHAR, such as "array<varchar(3)>".
 inline constexpr std::string_view kCharVarcharKey = "__CHAR_VARCHAR_TYPE_STRING";
 
+inline constexpr std::string_view kPhysicalNameKey = "delta.columnMapping.physicalName";
+
+// Keys with other values.
+inline constexpr std::string_view kColumnIdKey = "delta.columnMapping.id";
+inline constexpr std::string_view kTypeChangesKey = "delta.typeChanges";
+
+bool HasMetadata(const Field& field, std::string_view key);
+std::optional<int64_t> MetadataInteger(const Field& field, std::string_view key);
 void SetMetadataText(Field& field, std::string_view key, std::string_view text);
 
 struct Identity {

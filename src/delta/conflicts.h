@@ -5,7 +5,6 @@
 #include <set>
 #include <string>
 #include <unordered_set>
-#include <vector>
 
 #include "base/predicate.h"
 #include "base/time_zone.h"
@@ -27,9 +26,8 @@ class Conflict : public Error {
 
 // What a transaction has seen of the table.
 struct ReadSet {
-  bool whole_table = false;
-  std::vector<Predicate> predicates;
-  std::unordered_set<std::string> paths;  // Decoded.
+  Predicate rows{.kind = Predicate::Kind::kOr};  // kTrue for the whole table.
+  std::unordered_set<std::string> paths;         // Decoded.
   std::set<std::string> app_ids;
 };
 
@@ -46,6 +44,7 @@ class ConflictChecker {
  private:
   void CheckAddedFiles(const Actions& winner, const std::string& culprit);
   void CheckRemovedFiles(const Actions& winner, const std::string& culprit) const;
+  void CheckNotChanged(const DataFile& file, const std::string& culprit) const;
   void CheckIdentifiers(const Actions& winner, const std::string& culprit) const;
 
   const TableFolder& folder_;
@@ -53,7 +52,7 @@ class ConflictChecker {
   const TimeZone& zone_;
   ReadSet& reads_;
   const Actions& ours_;
-  std::unordered_set<std::string> removed_paths_;
+  std::unordered_set<std::string> changed_paths_;
 };
 
 }  // namespace bayou::delta

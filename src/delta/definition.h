@@ -25,6 +25,8 @@ struct TableSpec {
 
 enum class ColumnMapping { kNone, kName, kId };
 
+ColumnMapping ColumnMappingOf(const Properties& properties);
+
 // A condition that must be true, and not NULL, for every row.
 struct Constraint {
   std::string name;  // Empty for the invariant of a column.
@@ -89,6 +91,7 @@ class Definition {
   std::vector<size_t> partition_columns_;
   std::vector<ColumnPath> clustering_columns_;
   std::vector<ColumnPath> indexed_columns_;
+  bool indexing_is_valid_ = true;
 };
 
 }  // namespace bayou::delta

@@ -14,6 +14,8 @@ namespace bayou::delta {
 
 // Fails with DELTA_VERSION_NOT_FOUND if the commit is not in the log.
 Actions ReadCommit(const TableFolder& folder, int64_t version);
+// Empty if the commit has none.
+CommitInfo ReadCommitInfo(const TableFolder& folder, int64_t version);
 
 // The commits that the log still holds, up to the version of one snapshot.
 class History {

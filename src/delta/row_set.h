@@ -7,7 +7,9 @@
 
 #include "base/buffer.h"
 
+namespace roaring::api {
 struct roaring64_bitmap_s;
+}
 
 namespace bayou::delta {
 
@@ -31,6 +33,7 @@ class RowSet {
   int64_t size() const;
   bool empty() const;
   bool Contains(int64_t row) const;
+  bool Intersects(const RowSet& other) const;
   // The greatest member. The set must not be empty.
   int64_t Last() const;
   int64_t CountWithin(int64_t first, int64_t count) const;
@@ -43,9 +46,9 @@ class RowSet {
   static RowSet Deserialize(Bytes bytes, const std::string& origin);
 
  private:
-  explicit RowSet(roaring64_bitmap_s* bitmap);
+  explicit RowSet(roaring::api::roaring64_bitmap_s* bitmap);
 
-  roaring64_bitmap_s* bitmap_;
+  roaring::api::roaring64_bitmap_s* bitmap_;
 };
 
 }  // namespace bayou::delta

@@ -19,6 +19,12 @@ namespace bayou::delta {
 struct LogState;
 
 struct FileTotals {
+  // The log's sizes are untrusted, so the sums wrap instead of overflowing.
+  void Add(uint64_t files, uint64_t their_bytes) {
+    count += files;
+    bytes += their_bytes;
+  }
+
   int64_t count = 0;
   int64_t bytes = 0;
 };

@@ -50,6 +50,8 @@ class TableFolder {
 
 // A path as the log spells it, with percent escapes.
 std::string PathToUri(std::string_view path);
+// The reverse. It drops "file:", and leaves a relative path relative.
+std::string UriToPath(std::string_view uri);
 std::string DecodePercents(std::string_view text);
 
 // Whether `path` is `folder` or lies below it. Neither may hold "." or "..".

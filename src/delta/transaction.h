@@ -21,6 +21,8 @@
 
 namespace bayou::delta {
 
+struct Redefinition;
+
 // What the history says about a commit.
 struct Operation {
   std::string name;  // "WRITE", "MERGE", ...
@@ -91,10 +93,8 @@ class Transaction {
   SnapshotPtr Commit(const Operation& operation, store::Upload* upload);
 
  private:
-  void SetDefinition(Protocol protocol, Metadata metadata, const std::string& clustering);
+  void Redefine(Redefinition table);
   CommitInfo Describe(const Operation& operation) const;
-  SnapshotPtr FinishCommit(const SnapshotPtr& base, SnapshotPtr committed,
-                           FileTotals growth) noexcept;
 
   std::shared_ptr<Table> table_;
   SnapshotPtr snapshot_;

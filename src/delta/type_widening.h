@@ -22,8 +22,7 @@ struct TypeChange {
 // The changes that a field's metadata records, for its own type and its elements, keys and values.
 std::vector<TypeChange> TypeChangesOf(const Field& field);
 
-// Adds to the metadata of `after` each widening from `before`, an earlier form of the same column.
-// Fields of structs are matched by physical name.
-void RecordTypeChanges(const Field& before, Field& after);
+// `after`, with each widening from the same field of `before` added to its metadata.
+Schema RecordTypeChanges(const Schema& before, Schema after);
 
 }  // namespace bayou::delta

@@ -1,0 +1,101 @@
+#include "delta/committer.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "base/calendar.h"
+#include "base/error.h"
+#include "delta/actions_json.h"
+#include "delta/commit_file.h"
+#include "delta/json.h"
+#include "delta/log_files.h"
+#include "delta/properties.h"
+#include "delta/replay.h"
+#include "delta/row_ids.h"
+
+namespace bayou::delta {
+
+Committer::Committer(const TableFolder& folder, SnapshotPtr read, const Definition& table,
+                     const TimeZone& zone, Workers& workers)
+    : folder_(folder), read_(std::move(read)), table_(table), zone_(zone), workers_(workers) {
+  if (read_) latest_ = read_->state();
+}
+
+SnapshotPtr Committer::Commit(const Actions& actions, ReadSet& reads) {
+  std::optional<ConflictChecker> checker;
+  while (true) {
+    const Actions commit = Complete(actions);
+    const std::string text = SpellActions(commit);
+    if (!IsUtf8(text)) {
+      Fail("INVALID_UTF8_STRING", "A name, a comment or a property for {} is not UTF-8.",
+           folder_.root());
+    }
+
+    // Made beforehand, so that nothing can fail once the commit has landed.
+    LogState state = latest_;
+    state.ApplyCommit(commit, text);
+    SnapshotPtr committed = MakeSnapshot(folder_, std::move(state), read_.get());
+
+    workers_.CheckCancelled();
+    CheckSameTable();
+    if (ClaimVersion(folder_, committed->version(), text)) return committed;
+
+    if (!checker)
+      checker.emplace(folder_, read_ ? read_->definition() : table_, zone_, reads, actions);
+    CatchUp(*checker);
+  }
+}
+
+Actions Committer::Complete(Actions actions) const {
+  actions.commit_info->timestamp = NowMillis();
+  if (table_.has_in_commit_timestamps()) StampTime(actions);
+  if (AssignsRowIds(table_)) {
+    AssignRowIds(latest_.Domain(kRowTrackingDomain), latest_.version + 1, actions);
+  }
+  return actions;
+}
+
+// PROTOCOL.md, "Writer Requirements for In-Commit Timestamps".
+void Committer::StampTime(Actions& actions) const {
+  const bool is_first = !read_ || !read_->definition().has_in_commit_timestamps();
+  std::optional<int64_t> previous = is_first ? std::nullopt : latest_.in_commit_timestamp;
+  if (read_ && !previous) {
+    const auto file = folder_.store().Stat(CommitPath(folder_, latest_.version));
+    if (file) previous = file->modified_millis;
+  }
+
+  CommitInfo& info = *actions.commit_info;
+  info.timestamp = std::max(*info.timestamp, std::min(previous.value_or(0), INT64_MAX - 1) + 1);
+  info.in_commit_timestamp = info.timestamp;
+  if (read_ && is_first) {
+    actions.metadata = table_.metadata();
+    Properties& properties = actions.metadata->configuration;
+    properties[property::kTimestampsSinceVersion] = std::to_string(latest_.version + 1);
+    properties[property::kTimestampsSinceTime] = std::to_string(*info.timestamp);
+  }
+}
+
+// A commit into a log that was dropped, or cleaned up past our version, would damage what is there.
+void Committer::CheckSameTable() const {
+  if (latest_.mark && latest_.mark != CommitMark::Read(folder_, latest_.version)) {
+    throw Conflict("DELTA_METADATA_CHANGED",
+                   Format("{} was dropped or replaced while this statement ran.", folder_.root()));
+  }
+}
+
+void Committer::CatchUp(ConflictChecker& checker) {
+  while (true) {
+    const std::string path = CommitPath(folder_, latest_.version + 1);
+    const std::optional<Buffer> commit = folder_.store().Read(path);
+    if (!commit) return;
+
+    const std::string_view text = AsText(commit->bytes());
+    const Actions winner = ParseActions(text, path);
+    checker.Check(winner, latest_.version + 1);
+    latest_.ApplyCommit(winner, text);
+  }
+}
+
+}  // namespace bayou::delta

@@ -1,0 +1,193 @@
+#include "delta/replay.h"
+
+#include <algorithm>
+#include <exception>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "delta/actions_json.h"
+#include "delta/checkpoint_reader.h"
+#include "delta/clustering.h"
+#include "delta/log_files.h"
+
+namespace bayou::delta {
+namespace {
+
+// How many files of the log are read side by side.
+constexpr size_t kFilesAtOnce = 64;
+
+struct LogFile {
+  std::string path;
+  int64_t last_version = 0;
+  Buffer text;
+  Actions actions;
+};
+
+void Read(const TableFolder& folder, LogFile& file) {
+  std::optional<Buffer> text = folder.store().Read(file.path);
+  if (!text) {
+    Fail("DELTA_VERSIONS_NOT_CONTIGUOUS",
+         "{} is missing, and no checkpoint after it can stand in. Restore the file from a backup.",
+         file.path);
+  }
+  file.text = *std::move(text);
+  file.actions = ParseActions(AsText(file.text.bytes()), file.path);
+}
+
+// The next files that lead from `version` toward `target`. The commit of `target` itself is always
+// read, since a compaction has no commit information.
+std::vector<LogFile> NextFiles(const TableFolder& folder, const LogListing& listing,
+                               int64_t version, int64_t target) {
+  std::vector<LogFile> files;
+  while (version < target && files.size() < kFilesAtOnce) {
+    const int64_t first = version + 1;
+    const auto compaction = listing.compactions.find(first);
+    const bool is_compacted =
+        compaction != listing.compactions.end() && compaction->second < target;
+    version = is_compacted ? compaction->second : first;
+    files.push_back(
+        {is_compacted ? CompactionPath(folder, first, version) : CommitPath(folder, first),
+         version});
+  }
+  return files;
+}
+
+// Commits are read by name: a listing that runs beside a writer can miss one.
+void ReplayCommits(const TableFolder& folder, const LogListing& listing, int64_t target,
+                   LogState& state, Workers& workers) {
+  while (state.version < target) {
+    std::vector<LogFile> files = NextFiles(folder, listing, state.version, target);
+    workers.ForEach(files.size(), [&](size_t i) { Read(folder, files[i]); });
+    for (const LogFile& file : files) {
+      state.ApplyCommit(file.actions, AsText(file.text.bytes()));
+      state.version = file.last_version;
+    }
+  }
+}
+
+// Takes from the commit of a checkpoint's version what the checkpoint lacks.
+void ReadCommitOfCheckpoint(const TableFolder& folder, LogState& state) {
+  const std::string path = CommitPath(folder, state.version);
+  const std::optional<Buffer> commit = folder.store().Read(path);
+  if (!commit) return;
+
+  const std::string_view text = AsText(commit->bytes());
+  state.mark = CommitMark::Of(text);
+  const std::string_view first_line = text.substr(0, text.find('\n'));
+  if (first_line.find("inCommitTimestamp") == std::string_view::npos) return;
+  if (const std::optional<CommitInfo> info = ParseActions(first_line, path).commit_info) {
+    state.in_commit_timestamp = info->in_commit_timestamp;
+  }
+}
+
+// Tries checkpoints from the newest back, and remembers why the first one failed.
+class CheckpointSearch {
+ public:
+  CheckpointSearch(const TableFolder& folder, Workers& workers)
+      : folder_(folder), workers_(workers) {}
+
+  // Considers the checkpoints of `listing` up to `last_version`.
+  std::optional<LogState> Find(const LogListing& listing, int64_t last_version) {
+    for (size_t i = listing.checkpoints.size(); i-- > 0;) {
+      if (listing.checkpoints[i].version > last_version) continue;
+      try {
+        return ReadCheckpoint(folder_, listing.checkpoints[i], workers_);
+      } catch (const Error&) {
+        workers_.CheckCancelled();
+        if (!failure_) failure_ = std::current_exception();
+      }
+    }
+    return std::nullopt;
+  }
+
+  void RethrowFailure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  const TableFolder& folder_;
+  Workers& workers_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+SnapshotPtr LoadSnapshot(const TableFolder& folder, std::optional<int64_t> version,
+                         Workers& workers) {
+  int64_t listed_from = ReadCheckpointHint(folder).value_or(0);
+  if (version && *version < listed_from) listed_from = 0;
+  LogListing listing = ListLog(folder, listed_from);
+
+  CheckpointSearch search(folder, workers);
+  std::optional<LogState> state = search.Find(listing, version.value_or(INT64_MAX));
+  if (!state && listed_from > 0) {
+    listing = ListLog(folder);
+    state = search.Find(listing, listed_from - 1);
+  }
+  if (listing.LastVersion() < 0) return nullptr;
+
+  const int64_t target = version.value_or(listing.LastVersion());
+  if (!state) state.emplace();
+  if (state->version == target) ReadCommitOfCheckpoint(folder, *state);
+  if (state->version < target && !listing.commit_times.contains(state->version + 1)) {
+    search.RethrowFailure();
+    if (version && state->version < 0) {
+      Fail("DELTA_VERSION_NOT_FOUND", "Version {} of {} is older than its log reaches.", *version,
+           folder.root());
+    }
+  }
+  ReplayCommits(folder, listing, target, *state, workers);
+  return MakeSnapshot(folder, *std::move(state), nullptr);
+}
+
+SnapshotPtr UpdateSnapshot(const SnapshotPtr& known, Workers& workers) {
+  if (!IsStillInLog(*known)) return nullptr;
+
+  const TableFolder& folder = known->folder();
+  std::optional<LogState> state;
+  int64_t next = known->version() + 1;
+  for (; const std::optional<Buffer> commit = folder.store().Read(CommitPath(folder, next));
+       ++next) {
+    workers.CheckCancelled();
+    if (!state) state = known->state();
+    const std::string_view text = AsText(commit->bytes());
+    state->ApplyCommit(ParseActions(text, CommitPath(folder, next)), text);
+  }
+
+  // A lost commit must not pass for the end of the log. Racing writers can look the same.
+  const bool has_gap = folder.store().Stat(CommitPath(folder, next + 1)) &&
+                       !folder.store().Stat(CommitPath(folder, next));
+  if (has_gap) return nullptr;
+  return state ? MakeSnapshot(folder, *std::move(state), known.get()) : known;
+}
+
+bool IsStillInLog(const Snapshot& snapshot) {
+  const std::optional<CommitMark>& mark = snapshot.state().mark;
+  return mark && mark == CommitMark::Read(snapshot.folder(), snapshot.version());
+}
+
+SnapshotPtr MakeSnapshot(const TableFolder& folder, LogState state, const Snapshot* earlier) {
+  if (!state.protocol || !state.metadata) {
+    Fail("DELTA_STATE_RECOVER_ERROR", "The log of {} has no {} action up to version {}.",
+         folder.root(), state.protocol ? "metaData" : "protocol", state.version);
+  }
+
+  const std::string_view clustering = state.Domain(kClusteringDomain);
+  if (earlier != nullptr && earlier->state().protocol == state.protocol &&
+      earlier->state().metadata == state.metadata &&
+      earlier->state().Domain(kClusteringDomain) == clustering) {
+    return std::make_shared<Snapshot>(folder, std::move(state), earlier->shared_definition());
+  }
+
+  try {
+    auto definition = std::make_shared<Definition>(*state.protocol, *state.metadata, clustering);
+    return std::make_shared<Snapshot>(folder, std::move(state), std::move(definition));
+  } catch (const Error& error) {
+    Fail(error.error_class(), "Cannot read {}. {}", folder.root(), error.message());
+  }
+}
+
+}  // namespace bayou::delta

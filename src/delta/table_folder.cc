@@ -1,0 +1,116 @@
+#include "delta/table_folder.h"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "base/error.h"
+
+namespace bayou::delta {
+namespace {
+
+bool IsAlphanumeric(char c) {
+  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+// The length of "s3:" in "s3://bucket/key", or 0.
+size_t SchemeLength(std::string_view uri) {
+  const auto end = std::ranges::find_if_not(
+      uri, [](char c) { return IsAlphanumeric(c) || c == '+' || c == '-' || c == '.'; });
+  const size_t length = end - uri.begin();
+  return length > 0 && uri.substr(length).starts_with(":/") ? length + 1 : 0;
+}
+
+// Resolves ".", ".." and doubled slashes in an absolute path, by its text alone.
+std::string Normalize(std::string_view path) {
+  const size_t scheme = SchemeLength(path);
+  const size_t start = scheme == 0 ? 0 : std::min(path.find('/', scheme + 2), path.size());
+
+  std::string normal(path.substr(0, start));
+  for (size_t first = start; first < path.size();) {
+    const size_t end = std::min(path.find('/', first), path.size());
+    const std::string_view part = path.substr(first, end - first);
+    if (part == "..") {
+      if (normal.size() > start) normal.erase(normal.rfind('/'));
+    } else if (!part.empty() && part != ".") {
+      normal.append("/").append(part);
+    }
+    first = end + 1;
+  }
+  return normal;
+}
+
+}  // namespace
+
+void AllowedFolders::Add(std::string_view folder) {
+  std::string normal = Normalize(folder);
+  const std::lock_guard lock(mutex_);
+  if (std::ranges::find(folders_, normal) == folders_.end()) folders_.push_back(std::move(normal));
+}
+
+bool AllowedFolders::Contain(std::string_view path) const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(folders_, [&](const auto& folder) { return IsWithin(path, folder); });
+}
+
+TableFolder::TableFolder(std::shared_ptr<store::ObjectStore> store, std::string_view root,
+                         std::shared_ptr<const AllowedFolders> allowed)
+    : store_(std::move(store)), root_(Normalize(root)), allowed_(std::move(allowed)) {}
+
+std::string TableFolder::Resolve(std::string_view uri) const {
+  std::string path = Locate(uri);
+  // A system call would end the path at a NUL.
+  const bool is_whole = path.find('\0') == std::string::npos;
+  if (is_whole && (IsWithin(path, root_) || (allowed_ && allowed_->Contain(path)))) return path;
+  Fail("DELTA_PATH_NOT_ALLOWED",
+       "The log of {} names {}, which lies outside the table, the warehouse and the allowed "
+       "folders. If you trust the table, allow that file's folder.",
+       root_, PathToUri(path));
+}
+
+std::string TableFolder::Locate(std::string_view uri) const {
+  const std::string path = UriToPath(uri);
+  const bool is_absolute = path.starts_with('/') || SchemeLength(path) > 0;
+  return Normalize(is_absolute ? path : root_ + "/" + path);
+}
+
+std::string PathToUri(std::string_view path) {
+  constexpr std::string_view kUnescaped = "/-_.!~*'()=&$,;@+";
+  std::string uri(path.substr(0, SchemeLength(path)));
+  for (const char c : path.substr(uri.size())) {
+    if (IsAlphanumeric(c) || kUnescaped.find(c) != std::string_view::npos) {
+      uri += c;
+    } else {
+      uri += Format("%{:02X}", static_cast<uint8_t>(c));
+    }
+  }
+  return uri;
+}
+
+std::string DecodePercents(std::string_view text) {
+  std::string decoded;
+  decoded.reserve(text.size());
+  for (size_t percent = text.find('%'); percent != text.npos; percent = text.find('%')) {
+    decoded += text.substr(0, percent);
+    const std::string_view digits = text.substr(percent + 1, 2);
+    uint8_t byte = 0;
+    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr;
+    const bool is_escape = end - digits.data() == 2;
+    decoded += is_escape ? static_cast<char>(byte) : '%';
+    text.remove_prefix(percent + (is_escape ? 3 : 1));
+  }
+  return decoded += text;
+}
+
+std::string UriToPath(std::string_view uri) {
+  if (uri.starts_with("file:///")) return DecodePercents(uri.substr(7));
+  if (uri.starts_with("file:/") && !uri.starts_with("file://"))
+    return DecodePercents(uri.substr(5));
+  return DecodePercents(uri);
+}
+
+bool IsWithin(std::string_view path, std::string_view folder) {
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
+}
+
+}  // namespace bayou::delta
