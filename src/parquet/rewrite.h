@@ -38,10 +38,9 @@ struct RewriteRequest {
   // Of the new file. A field that the old file lacks is NULL wherever nothing replaces it, and a
   // column that is not here is dropped.
   Schema schema;
-  // Called once for each of the reader's row_groups(), perhaps on several threads at once. Calls
-  // start in the file's order.
+  // Called once for each of the reader's row_groups(), in order.
   std::function<Edits(RowRange)> edits;
-  // Called at most once. RewriteFile closes the file.
+  // Called at most once, on any thread. RewriteFile closes the file.
   std::function<std::unique_ptr<store::OutputFile>()> create_file;
   // Writes the file even if no row is deleted and no value changes.
   bool always_write = false;
@@ -66,7 +65,7 @@ struct RewriteResult {
 };
 
 // The remaining rows keep their order. No deleted or replaced value is left anywhere in the new
-// file. It uses all idle workers, and holds the edits of about one row group for each.
+// file. It uses all idle workers, and holds the edits of one row group at a time.
 RewriteResult RewriteFile(const FileReader& reader, const RewriteRequest& request,
                           Workers& workers);
 

@@ -45,6 +45,14 @@ size_t Entries::AdvanceByLevels(Position& position, size_t rows) const {
   return passed;
 }
 
+Entries LookUp(Entries entries, const Values& dictionary, ValueBuffer& scratch) {
+  scratch.Reset(dictionary.width);
+  scratch.AppendAt(dictionary, entries.values.AsIndices());
+  entries.holds_indices = false;
+  entries.values = scratch.view();
+  return entries;
+}
+
 void EntryBuffer::Clear() {
   count_ = 0;
   repetition_.Clear();

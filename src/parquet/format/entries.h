@@ -57,6 +57,9 @@ struct Entries {
 // How many of `count` levels are `level`. They lie in a Buffer.
 size_t CountLevel(const uint8_t* levels, size_t count, uint8_t level);
 
+// The same entries with values in the place of indices. The values are put in `scratch`.
+Entries LookUp(Entries entries, const Values& dictionary, ValueBuffer& scratch);
+
 class EntryBuffer {
  public:
   // Removes the entries, and keeps the memory.
@@ -68,6 +71,8 @@ class EntryBuffer {
   size_t ValueBytes() const { return count_ == 0 ? 0 : values_.bytes().size(); }
   size_t MemoryUsed() const;
   Entries view() const;
+  // For entries that hold indices.
+  std::span<uint32_t> indices() { return values_.As<uint32_t>(); }
 
  private:
   size_t count_ = 0;
@@ -75,7 +80,7 @@ class EntryBuffer {
   bool holds_indices_ = false;
   Buffer repetition_;
   Buffer definition_;  // Empty while every entry has a value.
-  ValueBuffer values_{1};
+  ValueBuffer values_;
 };
 
 }  // namespace bayou::parquet

@@ -53,9 +53,7 @@ struct Values {
 // Holds values as PLAIN does, but with a byte for each boolean.
 class ValueBuffer {
  public:
-  explicit ValueBuffer(size_t width = 0) { Reset(width); }
-
-  // Removes the values, and keeps the memory.
+  // Removes the values, and keeps the memory. It must come before the first value.
   void Reset(size_t width);
   void Append(const Values& values);
   void AppendAt(const Values& values, std::span<const uint32_t> positions);
@@ -69,6 +67,10 @@ class ValueBuffer {
 
   size_t count() const { return count_; }
   Bytes bytes() const { return bytes_.bytes(); }
+  template <typename T>
+  std::span<T> As() {
+    return bytes_.As<T>();
+  }
   size_t MemoryUsed() const { return bytes_.capacity() + offsets_.capacity(); }
   Values view() const {
     return {count_, width_, bytes_.data(), offsets_.As<uint32_t>().data(), kLengthSize};
@@ -78,7 +80,7 @@ class ValueBuffer {
   template <typename Position>
   void AppendByteArrays(const Values& values, size_t count, size_t size, Position position);
 
-  size_t width_ = 0;
+  size_t width_ = 1;
   size_t count_ = 0;
   Buffer bytes_;
   Buffer offsets_;

@@ -70,7 +70,7 @@ class LeafReader {
   Buffer flags_;
   Buffer selected_definitions_;
   Buffer selected_positions_;
-  ValueBuffer selected_values_{1};
+  ValueBuffer selected_values_;
 };
 
 }  // namespace bayou::parquet

@@ -89,18 +89,13 @@ void ChunkEncoder::WritePage(const Entries& entries) {
 
 void ChunkEncoder::EndTrial(bool keeps_dictionary) {
   mode_ = keeps_dictionary ? Mode::kDictionary : Mode::kPlain;
-  ValueBuffer plain(leaf_.storage.width());
+  ValueBuffer values;
   for (const EntryBuffer& page : std::exchange(trial_pages_, {})) {
-    Entries entries = page.view();
     if (keeps_dictionary) {
-      WritePage(entries);
-      continue;
+      WritePage(page.view());
+    } else {
+      Append(LookUp(page.view(), dictionary_.values(), values));
     }
-    plain.Reset(leaf_.storage.width());
-    plain.AppendAt(dictionary_.values(), entries.values.AsIndices());
-    entries.holds_indices = false;
-    entries.values = plain.view();
-    Append(entries);
   }
 }
 

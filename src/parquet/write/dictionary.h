@@ -28,7 +28,7 @@ class Dictionary {
   template <typename Keys>
   void Rebuild(size_t slot_count);
 
-  ValueBuffer values_{1};
+  ValueBuffer values_;
   // An open-addressed table of uint32_t: an index plus one, or 0. It is built on first use.
   Buffer slots_;
 };

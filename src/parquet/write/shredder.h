@@ -14,7 +14,8 @@ namespace bayou::parquet {
 // Splits top-level columns into the entries of their leaves. It keeps its memory between calls.
 class Shredder {
  public:
-  // The entries are valid only during the call, and may point into the column.
+  // The entries may point into the column. They are valid during the call, and those of a column
+  // that is not nested until the next Shred.
   using Visit = std::function<void(size_t leaf, const Entries&)>;
 
   // Calls `visit` for each leaf below `node`, in order.
@@ -31,7 +32,7 @@ class Shredder {
   Buffer definition_;
   Buffer rows_;
   Buffer converted_;
-  ValueBuffer gathered_{1};
+  ValueBuffer gathered_;
 };
 
 }  // namespace bayou::parquet

@@ -1,0 +1,111 @@
+#include "parquet/change/changes.h"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+namespace bayou::parquet {
+namespace {
+
+constexpr size_t kNoRow = std::numeric_limits<size_t>::max();
+
+size_t FirstOf(std::span<const uint32_t> rows) { return rows.empty() ? kNoRow : rows.front(); }
+
+bool SameBytes(Bytes left, Bytes right) {
+  if (left.size() != right.size()) return false;
+  if (left.size() > sizeof(uint64_t))
+    return std::memcmp(left.data(), right.data(), left.size()) == 0;
+  const uint64_t difference = Load<uint64_t>(left.data()) ^ Load<uint64_t>(right.data());
+  return left.empty() || difference << (64 - 8 * left.size()) == 0;
+}
+
+bool SameLevels(const Entries& page, const Entries& fresh, const Change& change) {
+  const size_t count = change.old_end.entry - change.old_begin.entry;
+  if (count != change.fresh_end.entry - change.fresh_begin.entry) return false;
+  for (size_t i = 0; i < count; ++i) {
+    const size_t old = change.old_begin.entry + i;
+    const size_t now = change.fresh_begin.entry + i;
+    if (page.DefinitionAt(old) != fresh.DefinitionAt(now) ||
+        (page.repetition != nullptr && page.repetition[old] != fresh.repetition[now])) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool ChangesNothing(const Entries& page, const Values& dictionary, const Entries& fresh,
+                    const Change& change) {
+  if (!SameLevels(page, fresh, change)) return false;
+  size_t now = change.fresh_begin.value;
+  for (size_t old = change.old_begin.value; old < change.old_end.value; ++old, ++now) {
+    const Bytes value =
+        page.holds_indices ? dictionary.At(page.values.AsIndices()[old]) : page.values.At(old);
+    if (!SameBytes(value, fresh.values.At(now))) return false;
+  }
+  return true;
+}
+
+// Joins it to the last one if nothing lies between them.
+void AddChange(const Change& change, std::vector<Change>& changes) {
+  if (changes.empty() || changes.back().old_end.entry != change.old_begin.entry ||
+      changes.back().fresh_end.entry != change.fresh_begin.entry) {
+    return changes.push_back(change);
+  }
+  changes.back().old_end = change.old_end;
+  changes.back().fresh_end = change.fresh_end;
+}
+
+}  // namespace
+
+ChangeFinder::ChangeFinder(const LeafEdits& edits, size_t first_row)
+    : fresh_(edits.fresh),
+      deleted_(std::ranges::lower_bound(edits.deleted, first_row), edits.deleted.end()),
+      replaced_(std::ranges::lower_bound(edits.replaced, first_row), edits.replaced.end()),
+      row_(first_row) {
+  fresh_.Advance(fresh_at_, edits.replaced.size() - replaced_.size());
+}
+
+size_t ChangeFinder::NextEditedRow() const {
+  return std::min(FirstOf(deleted_), FirstOf(replaced_));
+}
+
+void ChangeFinder::Find(const Entries& page, size_t rows, const Values& dictionary,
+                        std::vector<Change>& changes) {
+  changes.clear();
+  const size_t end = row_ + rows;
+  Position at;
+  for (size_t row = NextEditedRow(); row < end; row = NextEditedRow()) {
+    page.Advance(at, row - row_);
+    Change change{.old_begin = at, .fresh_begin = fresh_at_};
+    page.Advance(at, 1);
+    row_ = row + 1;
+    if (FirstOf(replaced_) == row) {
+      fresh_.Advance(fresh_at_, 1);
+      replaced_ = replaced_.subspan(1);
+    }
+    change.old_end = at;
+    change.fresh_end = fresh_at_;
+
+    if (FirstOf(deleted_) == row) {
+      deleted_ = deleted_.subspan(1);
+      change.fresh_begin = fresh_at_;
+    } else if (ChangesNothing(page, dictionary, fresh_, change)) {
+      continue;
+    }
+    AddChange(change, changes);
+  }
+  row_ = end;
+}
+
+void ApplyChanges(const Entries& page, std::span<const Change> changes, const Entries& fresh,
+                  EntryBuffer& out) {
+  Position kept;
+  for (const Change& change : changes) {
+    out.Append(page.Slice(kept, change.old_begin));
+    out.Append(fresh.Slice(change.fresh_begin, change.fresh_end));
+    kept = change.old_end;
+  }
+  out.Append(page.Slice(kept, page.end()));
+}
+
+}  // namespace bayou::parquet
