@@ -17,6 +17,12 @@
 
 namespace bayou::sql {
 
+// Limits beside those of the parser. Past them is SQL_LIMIT_EXCEEDED.
+// How many queries, joins, subqueries and common tables may stand on each other.
+inline constexpr int kMaxPlanDepth = 2000;
+inline constexpr int kMaxViewUses = 10'000;
+inline constexpr int kMaxLambdaNesting = 10;
+
 struct AnalyzedQuery {
   // A DuckDB SELECT with the columns c0, c1, ... It can stand in parentheses in a FROM.
   std::string sql;

@@ -92,6 +92,7 @@ OpenQuery PrimaryQuery(TokenStream& in) {
   } else if (in.AtAny({"SELECT", "FROM"})) {
     Select(in, select);
   } else if (in.At("VALUES") || in.Accept("TABLE")) {
+    select.is_bare_relation = true;
     select.items = OnlyStar();
     select.from = PrimaryRelation(in);
   } else {

@@ -288,6 +288,7 @@ struct NamedWindow {
 
 // A bare VALUES, `TABLE t` and `FROM t` are each `SELECT *` from that relation.
 struct Select {
+  bool is_bare_relation = false;  // VALUES or TABLE, which take no other clause.
   bool distinct = false;
   Expressions items;
   RelationPtr from;  // From here on, every clause may be absent.

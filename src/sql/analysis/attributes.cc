@@ -1,0 +1,175 @@
+#include "sql/analysis/attributes.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "sql/parser.h"
+
+namespace bayou::sql::analysis {
+namespace {
+
+// A catalog, a schema and a table.
+constexpr size_t kMaxQualifier = 3;
+
+int CharLength(const Field& column) {
+  if (column.type.id() != TypeId::kString) return 0;
+  const std::vector<LengthLimit> limits = ParseLengthLimits(column);
+  return !limits.empty() && limits[0].padded ? limits[0].length : 0;
+}
+
+// Levenshtein's, over the start of long names.
+size_t EditDistance(std::string_view left, std::string_view right) {
+  constexpr size_t kCompared = 100;
+  left = left.substr(0, kCompared);
+  right = right.substr(0, kCompared);
+  std::vector<size_t> row(right.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : left) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); ++i) {
+      const size_t replaced = diagonal + (letter == right[i - 1] ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+ast::Name NameOf(const Attribute& attribute, bool qualified) {
+  if (!qualified || !attribute.qualifier || attribute.qualifier->empty()) {
+    return {attribute.term.name};
+  }
+  return {attribute.qualifier->back(), attribute.term.name};
+}
+
+}  // namespace
+
+bool Attribute::AnswersTo(NameView prefix) const {
+  if (prefix.empty()) return true;
+  return qualifier && qualifier->size() >= prefix.size() &&
+         std::ranges::equal(NameView(*qualifier).last(prefix.size()), prefix, SameName);
+}
+
+Term Stored(std::string sql, const Term& term) {
+  return {.sql = std::move(sql),
+          .type = term.type,
+          .nullable = term.nullable,
+          .name = term.name,
+          .char_length = term.char_length};
+}
+
+Attributes TableAttributes(const Schema& schema, NameView names, const ast::Name& qualifier,
+                           size_t hidden_columns) {
+  const auto shared_qualifier = std::make_shared<const ast::Name>(qualifier);
+  Attributes attributes;
+  attributes.reserve(schema.size());
+  for (size_t i = 0; i < schema.size(); ++i) {
+    const bool hidden = i + hidden_columns >= schema.size();
+    attributes.push_back({.term = {.sql = names[i],
+                                   .type = schema[i].type,
+                                   .nullable = schema[i].nullable,
+                                   .name = schema[i].name,
+                                   .char_length = CharLength(schema[i])},
+                          .qualifier = shared_qualifier,
+                          .visibility = hidden ? Visibility::kHidden : Visibility::kVisible});
+  }
+  return attributes;
+}
+
+void Rename(Attributes& attributes, NameView names) {
+  if (names.empty()) return;
+  std::erase_if(attributes, [](const Attribute& attribute) { return !attribute.visible(); });
+  if (names.size() != attributes.size()) {
+    Fail("ASSIGNMENT_ARITY_MISMATCH", "{} names are given for {} columns.", names.size(),
+         attributes.size());
+  }
+  for (size_t i = 0; i < names.size(); ++i) {
+    attributes[i].term.name = names[i];
+  }
+}
+
+std::optional<AttributeIndex::Match> AttributeIndex::Find(NameView name,
+                                                          std::string_view ambiguity_class) const {
+  for (size_t i = positions_.size(); i < attributes_.size(); ++i) {
+    positions_.emplace(FoldName(attributes_[i].term.name), i);
+  }
+  for (const bool visible : {true, false}) {
+    for (size_t parts = std::min(name.size(), kMaxQualifier + 1); parts > 0; --parts) {
+      if (const auto position = FindColumn(name.first(parts), visible, ambiguity_class)) {
+        return Match{*position, name.subspan(parts)};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<size_t> AttributeIndex::FindColumn(NameView name, bool visible,
+                                                 std::string_view ambiguity_class) const {
+  std::optional<size_t> found;
+  for (auto [entry, end] = positions_.equal_range(FoldName(name.back())); entry != end; ++entry) {
+    const Attribute& candidate = attributes_[entry->second];
+    if (candidate.visible() != visible || !candidate.AnswersTo(name.first(name.size() - 1))) {
+      continue;
+    }
+    // The same column twice is no ambiguity.
+    if (found && attributes_[*found].term.sql != candidate.term.sql) {
+      const auto [first, second] = std::minmax(*found, entry->second);
+      Fail(ambiguity_class, "{} could mean {} or {}. Qualify it, or rename one of them.",
+           Quoted(name), Quoted(NameOf(attributes_[first], true)),
+           Quoted(NameOf(attributes_[second], true)));
+    }
+    found = entry->second;
+  }
+  return found;
+}
+
+std::string Quoted(std::string_view name) {
+  std::string spelled = SpellName(name);
+  return spelled.starts_with('`') ? spelled : "`" + spelled + "`";
+}
+
+std::string Quoted(NameView name) {
+  std::vector<std::string> parts;
+  for (const std::string& part : name) {
+    parts.push_back(Quoted(part));
+  }
+  return Join(parts, ".");
+}
+
+void FailUnresolved(NameView name, const Attributes& candidates) {
+  constexpr size_t kSuggestions = 5;
+  const std::string wanted = FoldName(Join(name, "."));
+  std::vector<std::pair<size_t, std::string>> ranked;
+  for (const Attribute& candidate : candidates) {
+    if (candidate.visible()) {
+      const ast::Name spelled = NameOf(candidate, name.size() > 1);
+      ranked.emplace_back(EditDistance(wanted, FoldName(Join(spelled, "."))), Quoted(spelled));
+    }
+  }
+  if (ranked.empty()) {
+    Fail("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "There is no column {}.", Quoted(name));
+  }
+  std::ranges::sort(ranked);
+  std::vector<std::string> nearest;
+  for (size_t i = 0; i < std::min(ranked.size(), kSuggestions); ++i) {
+    nearest.push_back(ranked[i].second);
+  }
+  Fail("UNRESOLVED_COLUMN.WITH_SUGGESTION", "There is no column {}. Did you mean one of [{}]?",
+       Quoted(name), Join(nearest, ", "));
+}
+
+size_t RequireField(const DataType& type, std::string_view name) {
+  if (type.id() != TypeId::kStruct) {
+    Fail("INVALID_EXTRACT_BASE_FIELD_TYPE", "A value of type {} has no field {}.", Describe(type),
+         Quoted(name));
+  }
+  const std::optional<size_t> position = FindField(type.fields(), name);
+  if (!position) {
+    Fail("FIELD_NOT_FOUND", "There is no field {} in {}.", Quoted(name), Describe(type));
+  }
+  return *position;
+}
+
+}  // namespace bayou::sql::analysis
