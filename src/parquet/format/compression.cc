@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "parquet/format/bytes.h"
+#include "parquet/format/snappy_decoder.h"
 
 namespace bayou::parquet {
 namespace {
@@ -47,11 +48,6 @@ void CompressSnappy(Bytes input, Buffer& out) {
   out.Resize(size);
   snappy::RawCompress(Chars(input.data()), input.size(), Chars(out.data()), &size);
   out.Resize(size);
-}
-
-bool DecompressSnappy(Bytes input, std::span<uint8_t> out) {
-  return ByteReader(input).Varint() == out.size() &&
-         snappy::RawUncompress(Chars(input.data()), input.size(), Chars(out.data()));
 }
 
 void CompressGzip(Bytes input, Buffer& out) {
@@ -180,7 +176,7 @@ Bytes Decompressor::Decompress(Codec codec, Bytes input, size_t size, Buffer& sc
 
   bool whole = false;
   if (codec == Codec::kSnappy) {
-    whole = DecompressSnappy(input, out);
+    whole = DecodeSnappy(input, out);
   } else if (codec == Codec::kGzip) {
     whole = DecompressGzip(input, out);
   } else if (codec == Codec::kZstd) {

@@ -24,8 +24,8 @@ class Compressor {
 
 class Decompressor {
  public:
-  // Returns exactly `size` bytes: those of `scratch`, or a part of `input` if they are stored there
-  // as they are.
+  // Returns exactly `size` bytes: those of `scratch`, or of `input` if it is not compressed.
+  // `input` must lie in a Buffer.
   Bytes Decompress(Codec codec, Bytes input, size_t size, Buffer& scratch);
 
  private:
