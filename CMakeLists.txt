@@ -3,6 +3,7 @@ project(bayou VERSION 0.1.0 LANGUAGES CXX)
 
 option(BAYOU_PYTHON "Build the Python module" OFF)
 option(BAYOU_TESTS "Build the tests" OFF)
+option(BAYOU_FUZZ "Build the fuzzers, with clang and its sanitizers" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -16,6 +17,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # g++ 12 raises the last three on correct uses of std::string and std::optional.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare
                     -Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread)
+
+if(BAYOU_FUZZ)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
@@ -43,4 +49,8 @@ endif()
 if(BAYOU_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(BAYOU_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -5,6 +5,7 @@
 ./dev sql ARGUMENT...     build, then run `bayou sql`
 ./dev run COMMAND...      run a command with build/'s CLI and Python package on the path
 ./dev bench [OPTION...]   build, then run the benchmark
+./dev fuzz LAYER ARG...   build and run a layer's fuzzer; the arguments are libFuzzer's
 ./dev format              format every source file
 ./dev lint [FILE...]      clang-format, clang-tidy (on the files given, or all), ruff and mypy
 """
@@ -94,16 +95,29 @@ def format_sources(_: list[str]) -> None:
     call("ruff", "check", "--quiet", "--fix")
 
 
-def tidy(source: str) -> bool:
+def clang_flags() -> list[str]:
+    """Makes clang use the pinned compiler's standard library."""
     compiler_root = toolchain.build_prefix()
-    flags = [
+    return [
         f"--gcc-toolchain={compiler_root}",
         f"--sysroot={compiler_root}/x86_64-conda-linux-gnu/sysroot",
         "-Wno-unknown-warning-option",
         "-Wno-unused-command-line-argument",
     ]
+
+
+def fuzz(arguments: list[str]) -> None:
+    layer, *options = arguments
+    folder = BUILD / "fuzz"
+    os.environ.update(CXX=str(clang_tool("clang++-22")), CXXFLAGS=" ".join(clang_flags()))
+    call("cmake", "-B", folder, "-DBAYOU_FUZZ=ON", "--log-level=WARNING")
+    call("ninja", "-C", folder, f"-j{os.cpu_count()}", "--quiet", f"{layer}_fuzzer")
+    run([str(folder / "bin" / f"{layer}_fuzzer"), *options])
+
+
+def tidy(source: str) -> bool:
     command = [str(clang_tool("clang-tidy")), "--quiet", "-p", str(BUILD / "lint"), source]
-    command += [f"--extra-arg={flag}" for flag in flags]
+    command += [f"--extra-arg={flag}" for flag in clang_flags()]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     if done.returncode:
         print(done.stdout, done.stderr, flush=True)
@@ -128,6 +142,7 @@ TASKS: dict[str, Callable[[list[str]], None]] = {
     "sql": sql,
     "run": run,
     "bench": bench,
+    "fuzz": fuzz,
     "format": format_sources,
     "lint": lint,
 }
