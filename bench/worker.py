@@ -52,6 +52,8 @@ def main() -> None:
 
     seconds, answer = time_operation(driver, operation)
     reply.write_bytes(pickle.dumps(Measurement(seconds, startup, peak_bytes(os.getpid()), answer)))
+    # Spark Connect's client would retry for minutes to take leave of a server that has stopped.
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -21,10 +21,15 @@ def _latest_changes(changes: Any, keys: list[str]) -> Any:
     return ordered.take(numbered.group_by(keys).aggregate([("row", "max")])["row_max"])
 
 
+def _rows(stream: Any) -> list[Sequence[object]]:
+    table = pa.RecordBatchReader.from_stream(stream).read_all()
+    return [list(row.values()) for row in table.to_pylist()]
+
+
 class Driver:
     def __init__(self, table: Path) -> None:
         self._path = table
-        pa.table(QueryBuilder().execute("SELECT 1").read_all())
+        _rows(QueryBuilder().execute("SELECT 1"))
 
     @cached_property
     def _table(self) -> DeltaTable:
@@ -57,8 +62,7 @@ class Driver:
             ).when_matched_update_all().when_not_matched_insert_all().execute()
 
     def query(self, text: str) -> Iterable[Sequence[object]]:
-        rows = QueryBuilder().register("t", self._table).execute(text.format(table="t")).read_all()
-        return [list(row.values()) for row in pa.table(rows).to_pylist()]
+        return _rows(QueryBuilder().register("t", self._table).execute(text.format(table="t")))
 
     def _merge(self, rows: Any, keys: list[str]) -> TableMerger:
         # Only a source that is not streamed lets it skip files.
