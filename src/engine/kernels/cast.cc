@@ -10,7 +10,7 @@
 #include "base/unicode.h"
 #include "engine/kernels/decimal.h"
 #include "engine/kernels/row.h"
-// VARIANT include
+#include "engine/kernels/variant.h"
 
 namespace bayou::engine {
 namespace {
@@ -61,7 +61,8 @@ std::string SpellIn(const TimeZone& zone, Cell value) {
     case kArray:
     case kMap:
       return SpellNested(zone, value);
-    // VARIANT spell
+    case kVariant:
+      return Variant(value).ToJson(zone);
     default:
       return std::to_string(value.integer());
   }
@@ -305,13 +306,18 @@ void Convert(Cell from, Target to, Row& row) {
   const TypeId source = from.type().id();
   const TypeId target = to.type().id();
   if (source == target && from.type() == to.type()) return to.Copy(from);
-  // VARIANT convert
+  if (source == kVariant) return ConvertVariant(Variant(from), to, row);
+  if (target == kVariant) return SetVariant(from, to);
   if (target == kString) return to.SetText(Spell(from, row));
   if (target == kBinary) return to.BorrowText(from.text());
   if (to.type().is_nested()) return ConvertNested(from, to, row);
 
   const Outcome outcome = ConvertPrimitive(from, to, row);
   if (outcome != Outcome::kDone && !row.lenient()) FailCast(outcome, from, to.type());
+}
+
+bool ConvertText(std::string_view text, Target to, Row& row) {
+  return FromText(text, to, row) == Outcome::kDone;
 }
 
 std::string Spell(Cell value, Row& row) { return SpellIn(row.zone(), value); }

@@ -14,6 +14,9 @@ class Row;
 // is lenient. Text is borrowed from `from` only if both are strings or binaries.
 void Convert(Cell from, Target to, Row& row);
 
+// Casts text to a primitive type other than string and binary. Returns whether it could.
+bool ConvertText(std::string_view text, Target to, Row& row);
+
 // `value` cast to a string.
 std::string Spell(Cell value, Row& row);
 

@@ -8,17 +8,11 @@
 namespace bayou::engine {
 
 const Kernel& FindKernel(std::string_view name) {
-  for (const Kernels family : {
-           CastKernels(),
-           ArithmeticKernels(),
-           AggregateKernels(),
-           ArrayKernels(),
-           MapKernels(),
-           MathKernels(),
-           StringKernels(),
-           DatetimeKernels(),
-           // LATER
-       }) {
+  for (const Kernels family :
+       {CastKernels(), ArithmeticKernels(), AggregateKernels(), ArrayKernels(), MapKernels(),
+        MathKernels(), StringKernels(), DatetimeKernels(), PatternKernels(), FormatKernels(),
+        EncodingKernels(), UrlKernels(), HashKernels(), RandomKernels(), JsonKernels(),
+        JsonPathKernels(), CsvKernels(), VariantKernels()}) {
     const auto found = std::ranges::find(family, name, &Kernel::name);
     if (found != family.end()) return *found;
   }

@@ -75,6 +75,15 @@ Term VariantGet(Invocation& call) {
   return call.Kernel(type);
 }
 
+Term ToVariant(Invocation& call) {
+  const DataType& type = call[0].type;
+  if (!HasOnlyStringKeys(type) || Contains(type, kDayTimeInterval) ||
+      Contains(type, kYearMonthInterval)) {
+    call.Mismatch("CAST_WITHOUT_SUGGESTION", "needs string keys, and no intervals");
+  }
+  return call.Kernel(kVariant);
+}
+
 constexpr Function kFunctions[] = {
     {"get_json_object", "string, string", ByKernel<kString>},
     {"json_array_length", "string", ByKernel<kInteger>},
@@ -89,7 +98,7 @@ constexpr Function kFunctions[] = {
     {"variant_get", "variant, string, string?", VariantGet},
     {"try_variant_get", "variant, string, string?", VariantGet},
     {"is_variant_null", "variant", ByKernel<kBoolean>},
-    {"to_variant_object", "struct|array|map", ByKernel<kVariant>, "cast"},
+    {"to_variant_object", "struct|array|map", ToVariant, "cast"},
     {"schema_of_variant", "variant", ByKernel<kString>},
 };
 

@@ -1,0 +1,190 @@
+#include "engine/kernels/json_tree.h"
+
+#include <cmath>
+
+#include <simdjson.h>
+
+#include "base/error.h"
+#include "base/text_cursor.h"
+
+namespace bayou::engine {
+namespace {
+
+namespace ondemand = simdjson::ondemand;
+
+// Jackson's limit.
+constexpr int kDeepest = 1000;
+
+bool IsNumber(std::string_view token) {
+  TextCursor cursor(token);
+  cursor.Take('-');
+  if (!cursor.Take('0') && cursor.TakeDigits().empty()) return false;
+  if (cursor.Take('.') && cursor.TakeDigits().empty()) return false;
+  if (cursor.Take('e') || cursor.Take('E')) {
+    cursor.TakeSign();
+    if (cursor.TakeDigits().empty()) return false;
+  }
+  return cursor.AtEnd();
+}
+
+bool ReadWord(std::string_view token, bool relaxed, Json& json) {
+  json.text = TrimBlanks(token);
+  if (json.text == "null") return true;
+  const bool is_truth = json.text == "true" || json.text == "false";
+  json.kind = is_truth ? Json::Kind::kBoolean : Json::Kind::kNumber;
+  const bool is_special = json.text == "NaN" || json.text == "Infinity" || json.text == "-Infinity";
+  return is_truth || IsNumber(json.text) || (relaxed && is_special);
+}
+
+bool Read(ondemand::value value, bool relaxed, int depth, Json& json);
+
+bool ReadArray(ondemand::value value, bool relaxed, int depth, Json& json) {
+  json.kind = Json::Kind::kArray;
+  ondemand::array array;
+  if (value.get_array().get(array)) return false;
+  for (auto element : array) {
+    if (element.error() ||
+        !Read(element.value_unsafe(), relaxed, depth, json.children.emplace_back()))
+      return false;
+  }
+  return true;
+}
+
+bool ReadObject(ondemand::value value, bool relaxed, int depth, Json& json) {
+  json.kind = Json::Kind::kObject;
+  ondemand::object object;
+  if (value.get_object().get(object)) return false;
+  for (auto field : object) {
+    Json& child = json.children.emplace_back();
+    if (field.error() || field.unescaped_key(true).get(child.key)) return false;
+    if (!Read(field.value_unsafe().value(), relaxed, depth, child)) return false;
+  }
+  return true;
+}
+
+// Scalars are read from their tokens, since simdjson's numbers hold fewer digits than a decimal.
+bool Read(ondemand::value value, bool relaxed, int depth, Json& json) {
+  const std::string_view token = value.raw_json_token();
+  if (token.empty() || depth > kDeepest) return false;
+  if (token[0] == '[') return ReadArray(value, relaxed, depth + 1, json);
+  if (token[0] == '{') return ReadObject(value, relaxed, depth + 1, json);
+  if (token[0] != '"') return ReadWord(token, relaxed, json);
+  json.kind = Json::Kind::kString;
+  return !value.get_string(true).get(json.text);
+}
+
+void AppendEscaped(char c, std::string& text) {
+  constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";
+  constexpr std::string_view kLetters = "\"\\bfnrt";
+  if (static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\') {
+    text += c;
+  } else if (const size_t known = kEscaped.find(c); known != std::string_view::npos) {
+    text += {'\\', kLetters[known]};
+  } else {
+    text += Format("\\u{:04X}", static_cast<int>(c));
+  }
+}
+
+// After the opening quote.
+void StandardizeString(TextCursor& cursor, char quote, std::string& out) {
+  out += '"';
+  while (!cursor.AtEnd()) {
+    if (cursor.Take(quote)) {
+      out += '"';
+      return;
+    }
+    if (cursor.Take("\\'")) {
+      out += '\'';
+    } else if (cursor.Peek() == '\\') {
+      out += cursor.TakeBytes(2);
+    } else {
+      AppendEscaped(cursor.TakeBytes(1)[0], out);
+    }
+  }
+}
+
+// Appends the first value of `text`, with its strings in the standard form.
+void Standardize(std::string_view text, std::string& out) {
+  int depth = 0;
+  for (TextCursor cursor(TrimBlanks(text)); !cursor.AtEnd();) {
+    const char next = cursor.TakeBytes(1)[0];
+    if (next == '"' || next == '\'') {
+      StandardizeString(cursor, next, out);
+    } else {
+      out += next;
+      depth += (next == '[' || next == '{') - (next == ']' || next == '}');
+    }
+    if (depth == 0 && std::string_view("\"']} ").find(next) != std::string_view::npos) return;
+  }
+}
+
+void AppendJson(const Json& json, std::string& text) {
+  if (json.kind == Json::Kind::kString) {
+    text += QuoteLikeJackson(json.text);
+  } else if (json.kind == Json::Kind::kNumber && !json.is_integer()) {
+    const double number = *ParseDouble(json.text);
+    text += std::isfinite(number) ? SpellDouble(number) : QuoteLikeJackson(SpellDouble(number));
+  } else if (json.kind == Json::Kind::kArray || json.kind == Json::Kind::kObject) {
+    const bool is_object = json.kind == Json::Kind::kObject;
+    text += is_object ? '{' : '[';
+    for (const Json& child : json.children) {
+      if (&child != json.children.data()) text += ',';
+      if (is_object) text += QuoteLikeJackson(child.key) + ':';
+      AppendJson(child, text);
+    }
+    text += is_object ? '}' : ']';
+  } else {
+    text += json.text == "-0" ? "0" : json.text;
+  }
+}
+
+}  // namespace
+
+std::string Json::ToString() const {
+  std::string json;
+  AppendJson(*this, json);
+  return json;
+}
+
+std::string Json::ToText() const { return kind == Kind::kString ? std::string(text) : ToString(); }
+
+std::string QuoteLikeJackson(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    AppendEscaped(c, quoted);
+  }
+  return quoted + '"';
+}
+
+struct JsonParser::Simdjson {
+  ondemand::parser parser;
+};
+
+JsonParser::JsonParser(Syntax syntax) : syntax_(syntax), simdjson_(std::make_unique<Simdjson>()) {}
+JsonParser::JsonParser(JsonParser&&) noexcept = default;
+JsonParser::~JsonParser() = default;
+
+const Json* JsonParser::Parse(std::string_view text) {
+  buffer_.assign("[").append(text);
+  if (const Json* json = ParseBuffer(); json || syntax_ == Syntax::kStandard) return json;
+  buffer_ = "[";
+  Standardize(text, buffer_);
+  return ParseBuffer();
+}
+
+// The value is inside an array, so that a lone scalar needs no path of its own.
+const Json* JsonParser::ParseBuffer() {
+  buffer_ += ']';
+  const size_t size = buffer_.size();
+  buffer_.append(simdjson::SIMDJSON_PADDING, ' ');
+
+  ondemand::document document;
+  ondemand::value value;
+  root_.children.clear();
+  if (simdjson_->parser.iterate(buffer_.data(), size, buffer_.size()).get(document)) return nullptr;
+  if (document.get_value().get(value) || !Read(value, syntax_ == Syntax::kRelaxed, 0, root_))
+    return nullptr;
+  return document.at_end() && root_.children.size() == 1 ? root_.children.data() : nullptr;
+}
+
+}  // namespace bayou::engine

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/kernels/batch.h"
+#include "engine/kernels/datetime_pattern.h"
+
+namespace bayou::engine {
+
+// The options of from_json, to_json, from_csv and to_csv.
+struct TextOptions {
+  // From the map that is the second argument. Throws for an option that is not supported.
+  static const TextOptions& Of(Row& row);
+
+  // A date or a timestamp, by its pattern or else in ISO form.
+  std::string SpellMoment(Cell moment, Row& row) const;
+  // Any primitive that Spark reads from text: by its pattern, or else as a cast does. Returns
+  // whether `text` is valid.
+  bool Read(std::string_view text, Target target, Row& row) const;
+
+  bool fail_fast = false;
+  bool ignore_null_fields = true;
+  std::optional<DatetimePattern> date_pattern;
+  std::optional<DatetimePattern> timestamp_pattern;
+  std::optional<DatetimePattern> ntz_pattern;
+  std::string separator = ",";
+  std::string null_text;
+  char quote = '"';
+  char escape = '\\';
+};
+
+}  // namespace bayou::engine
