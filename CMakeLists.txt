@@ -36,7 +36,7 @@ target_compile_definitions(bayou_parquet PRIVATE BAYOU_VERSION="${PROJECT_VERSIO
 bayou_layer(delta USES base store parquet LIBRARIES simdjson::simdjson roaring::roaring ZLIB::ZLIB)
 target_compile_definitions(bayou_delta PRIVATE BAYOU_VERSION="${PROJECT_VERSION}")
 bayou_layer(sql USES base)
-bayou_layer(engine USES base store delta LIBRARIES DuckDB::DuckDB simdjson::simdjson pcre2 ZLIB::ZLIB)
+bayou_layer(engine USES base store parquet LIBRARIES DuckDB::DuckDB simdjson::simdjson pcre2 ZLIB::ZLIB)
 bayou_layer(commands USES base store parquet delta sql engine)
 
 if(TARGET bayou)

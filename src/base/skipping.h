@@ -10,6 +10,11 @@
 
 namespace bayou {
 
+// The order of a Predicate's values.
+struct ValueLess {
+  bool operator()(const Value& left, const Value& right) const { return Compare(left, right) < 0; }
+};
+
 // What may be in one column of some rows. The default rules nothing out.
 struct ColumnRange {
   // The range of a column that holds only `value`, which may be NULL.

@@ -18,8 +18,8 @@ void FailSystemCall(std::string_view action, const std::string& path) {
        std::generic_category().message(code));
 }
 
-PosixFile::PosixFile(std::string path, int flags)
-    : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+PosixFile::PosixFile(std::string path, int flags, int mode)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, mode)) {
   if (descriptor_ < 0) FailSystemCall((flags & O_CREAT) != 0 ? "create" : "open", path_);
 }
 

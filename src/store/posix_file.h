@@ -18,8 +18,8 @@ namespace bayou::store {
 // An open file descriptor.
 class PosixFile {
  public:
-  // `flags` are those of open(2).
-  PosixFile(std::string path, int flags);
+  // `flags` and `mode` are those of open(2).
+  PosixFile(std::string path, int flags, int mode = 0666);
   PosixFile(PosixFile&& other) noexcept;
   PosixFile& operator=(PosixFile&&) = delete;
   ~PosixFile();

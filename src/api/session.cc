@@ -1,0 +1,92 @@
+#include "bayou/session.h"
+
+#include <functional>
+#include <utility>
+
+#include "api/result_rows.h"
+#include "base/text.h"
+#include "engine/arrow_source.h"
+#include "sql/parser.h"
+#include "store/local_store.h"
+
+namespace bayou {
+namespace {
+
+commands::Settings ReadSettings(const Options& options) {
+  commands::Settings settings;
+  for (const auto& [key, value] : options.settings) {
+    settings.Set(key, value);
+  }
+  return settings;
+}
+
+size_t Fingerprint(std::string_view statement, const Parameters& parameters) {
+  size_t hash = 0;
+  const auto mix = [&](std::string_view text) {
+    hash = hash * 31 + std::hash<std::string_view>()(text);
+  };
+  mix(statement);
+  for (const auto& [name, value] : parameters.named) {
+    mix(value);
+  }
+  for (const std::string& value : parameters.positional) {
+    mix(value);
+  }
+  return hash;
+}
+
+}  // namespace
+
+class Session::State : public commands::SessionState {
+ public:
+  using SessionState::SessionState;
+};
+
+Session::Session(const Options& options)
+    : state_(WithOurErrors([&] {
+        return std::make_shared<State>(store::MakeLocalStore(), options.warehouse,
+                                       ReadSettings(options));
+      })) {}
+
+Session::Session(Session&&) noexcept = default;
+Session& Session::operator=(Session&&) noexcept = default;
+Session::~Session() = default;
+
+Result Session::Sql(std::string_view statement, const Parameters& parameters) {
+  return WithOurErrors([&] {
+    commands::Views bound;
+    for (const auto& [name, result] : parameters.tables) {
+      if (!result.rows_->outcome.view) {
+        Fail("UNSUPPORTED_FEATURE", "The result of AsText cannot stand for the table {}.", name);
+      }
+      bound[FoldName(name)] = result.rows_->outcome.view;
+    }
+    commands::Outcome outcome = commands::Execute(*state_, sql::ParseStatement(statement, parameters),
+                                                  bound, Fingerprint(statement, parameters));
+    return Result(std::make_shared<Result::Rows>(state_, std::move(outcome)));
+  });
+}
+
+Result Session::FromArrow(ArrowArrayStream* stream) {
+  return WithOurErrors([&] {
+    commands::Outcome outcome = commands::OutcomeOf(engine::MakeArrowSource(*stream));
+    return Result(std::make_shared<Result::Rows>(state_, std::move(outcome)));
+  });
+}
+
+void Session::CreateOrReplaceTempView(std::string_view name, ArrowArrayStream* stream) {
+  const Result rows = FromArrow(stream);
+  state_->Update([&](commands::SessionVariables& variables) {
+    variables.views[FoldName(name)] = rows.rows_->outcome.view;
+  });
+}
+
+void Session::Interrupt() { state_->Interrupt(); }
+
+std::vector<std::string> SplitStatements(std::string_view script) {
+  return sql::SplitScript(script);
+}
+
+std::string_view Version() { return BAYOU_VERSION; }
+
+}  // namespace bayou

@@ -1,0 +1,21 @@
+// One function for each statement, defined in the file of that name. A command that loses a race
+// throws delta::Conflict, and is then run again from its start with a new Context.
+
+#pragma once
+
+#include "commands/session/context.h"
+#include "sql/syntax/statement.h"
+
+namespace bayou::commands {
+
+Rows Run(const ast::CreateTable& statement, Context& context);
+Rows Run(const ast::CreateView& statement, Context& context);
+Rows Run(const ast::Delete& statement, Context& context);
+Rows Run(const ast::Insert& statement, Context& context);
+Rows Run(const ast::Merge& statement, Context& context);
+Rows Run(const ast::Reset& statement, Context& context);
+Rows Run(const ast::Set& statement, Context& context);
+Rows Run(const ast::Truncate& statement, Context& context);
+Rows Run(const ast::Update& statement, Context& context);
+
+}  // namespace bayou::commands

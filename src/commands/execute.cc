@@ -1,0 +1,88 @@
+#include "commands/execute.h"
+
+#include <algorithm>
+#include <chrono>
+#include <random>
+#include <thread>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "commands/commands.h"
+#include "delta/conflicts.h"
+#include "engine/spooled_source.h"
+#include "sql/functions/cast.h"
+
+namespace bayou::commands {
+namespace {
+
+constexpr int kMaxAttempts = 100;
+constexpr std::chrono::microseconds kFirstPause(500);
+constexpr std::chrono::microseconds kLongestPause(500'000);
+
+// Waits for a random time that grows with each attempt, so that racing writers drift apart.
+void BackOff(int attempt) {
+  const auto longest = std::min(kFirstPause * (int64_t{1} << std::min(attempt, 16)), kLongestPause);
+  std::random_device random;
+  std::this_thread::sleep_for(std::chrono::microseconds(random() % longest.count()));
+}
+
+Outcome Attempt(const ast::QueryPtr& query, Context& context) {
+  sql::AnalyzedQuery analyzed = context.analyzer().AnalyzeQuery(*query);
+  return {.query = context.MakeQuery(std::move(analyzed.sql), std::move(analyzed.schema)),
+          .view = std::make_shared<View>(View{.query = query, .scope = context.scope()})};
+}
+
+template <typename Command>
+Outcome Attempt(const Command& command, Context& context) {
+  if constexpr (requires { Run(command, context); }) {
+    Rows rows = Run(command, context);
+    Outcome outcome = OutcomeOf(engine::MakeBatchSource(rows.schema, rows.batch));
+    outcome.batch = std::make_shared<Batch>(std::move(rows.batch));
+    return outcome;
+  } else {
+    Fail("UNSUPPORTED_FEATURE", "bayou does not run this kind of statement.");
+  }
+}
+
+}  // namespace
+
+Outcome Execute(SessionState& session, const ast::Statement& statement, const Views& bound,
+                size_t fingerprint) {
+  const std::shared_ptr<Workers> workers = session.StartWorkers();
+  for (int attempt = 1;; ++attempt) {
+    try {
+      Context context(session, bound, workers, fingerprint);
+      return std::visit([&](const auto& node) { return Attempt(node, context); }, statement.node);
+    } catch (const delta::Conflict&) {
+      if (attempt == kMaxAttempts) throw;
+    }
+    BackOff(attempt);
+    workers->CheckCancelled();
+  }
+}
+
+Outcome OutcomeOf(std::shared_ptr<const engine::Source> source) {
+  Outcome outcome;
+  outcome.query.schema = source->schema();
+  outcome.query.sql = "SELECT * FROM " + outcome.query.sources.Add(source);
+  outcome.view = std::make_shared<View>(View{.source = std::move(source)});
+  return outcome;
+}
+
+Outcome CastToText(SessionState& session, const Outcome& outcome) {
+  if (outcome.query.schema.empty()) return outcome;
+
+  Context context(session, {}, session.StartWorkers(), 0);
+  Outcome text{.query = outcome.query};
+  std::vector<std::string> items;
+  for (Field& field : text.query.schema) {
+    const sql::Term column{Format("c{}", items.size()), field.type};
+    items.push_back(sql::Cast(column, TypeId::kString, context.terms()).sql);
+    field = {field.name, TypeId::kString};
+  }
+  text.query.sql = Format("SELECT {} FROM ({})", Join(items, ", "), outcome.query.sql);
+  return text;
+}
+
+}  // namespace bayou::commands

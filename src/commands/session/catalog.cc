@@ -1,0 +1,119 @@
+#include "commands/session/catalog.h"
+
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "commands/session/context.h"
+#include "commands/session/parquet_source.h"
+#include "sql/functions/cast.h"
+#include "sql/functions/literal.h"
+
+namespace bayou::commands {
+namespace {
+
+class ScopedCatalog final : public sql::Catalog {
+ public:
+  // `view` is null for the statement's own names.
+  ScopedCatalog(Context& context, std::shared_ptr<const View> view)
+      : context_(context), view_(std::move(view)) {}
+
+  std::variant<sql::Source, sql::View> OpenTable(const sql::TableRequest& request) override {
+    if (const std::shared_ptr<const View> view = FindView(request.name)) {
+      RefuseTimeTravel(request);
+      if (view->source) return Offer(view->source, request.name);
+      return sql::View{view->query, view->columns, std::make_shared<ScopedCatalog>(context_, view)};
+    }
+    if (const std::optional<std::string> path = PathOf(request.name, "parquet")) {
+      RefuseTimeTravel(request);
+      return Offer(OpenParquet(context_, *path, request.options), request.name);
+    }
+    for (const std::string_view format : {"csv", "json", "text", "orc", "avro"}) {
+      if (PathOf(request.name, format)) {
+        Fail("UNSUPPORTED_DATASOURCE_FOR_DIRECT_QUERY",
+             "bayou reads Delta tables and Parquet files by path, but not {} files.", format);
+      }
+    }
+    return OpenDeltaTable(request);
+  }
+
+  std::optional<sql::Source> CallTableFunction(std::string_view,
+                                               std::span<const sql::Constant>) override {
+    return std::nullopt;
+  }
+
+  sql::Source Describe(const ast::DescribeTable&) override {
+    Fail("UNSUPPORTED_FEATURE", "DESCRIBE is not supported as a subquery.");
+  }
+
+ private:
+  const NameScope& scope() const { return view_ ? view_->scope : context_.scope(); }
+
+  std::shared_ptr<const View> FindView(const ast::Name& name) {
+    if (name.size() != 1) return nullptr;
+    const std::string folded = FoldName(name[0]);
+    if (const auto bound = scope().bound.find(folded); bound != scope().bound.end()) {
+      return bound->second;
+    }
+    const auto found = context_.variables().views.find(folded);
+    if (found == context_.variables().views.end()) return nullptr;
+    if (!view_) context_.scope().bound.insert(*found);
+    return found->second;
+  }
+
+  sql::Source Offer(std::shared_ptr<const engine::Source> source, ast::Name qualifier) {
+    Schema schema = source->schema();
+    return {context_.Scan(std::move(source)), std::move(schema), std::move(qualifier)};
+  }
+
+  static void RefuseTimeTravel(const sql::TableRequest& request) {
+    if (!request.as_of) return;
+    Fail("UNSUPPORTED_FEATURE.TIME_TRAVEL", "{} is not a Delta table, so it has no versions.",
+         SpellDotted(request.name));
+  }
+
+  // VERSION AS OF and TIMESTAMP AS OF, or the options that stand for them.
+  std::optional<sql::AsOf> TimeTravelOf(const sql::TableRequest& request) {
+    std::optional<sql::AsOf> as_of = request.as_of;
+    for (const auto& [key, value] : request.options) {
+      if (key != "versionasof" && key != "timestampasof") {
+        Fail("UNSUPPORTED_FEATURE.OPTION", "bayou lacks the option {} for reading a table.", key);
+      }
+      if (as_of) Fail("INVALID_TIME_TRAVEL_SPEC", "Give one version or one timestamp, not both.");
+      if (key == "versionasof") {
+        as_of = {ast::TimeTravel::By::kVersion, ParseInteger("versionAsOf", value)};
+      } else {
+        sql::Context& terms = context_.terms();
+        const Value time =
+            terms.evaluate(sql::Cast(sql::StringLiteral(value), TypeId::kTimestamp, terms));
+        as_of = {ast::TimeTravel::By::kTimestamp, std::get<int64_t>(time)};
+      }
+    }
+    return as_of;
+  }
+
+  sql::Source OpenDeltaTable(const sql::TableRequest& request) {
+    const TablePlace place = context_.warehouse().Locate(request.name, scope().schema);
+    const commands::OpenTable table = context_.RequireTable(place);
+    const std::optional<sql::AsOf> as_of = TimeTravelOf(request);
+    const delta::SnapshotPtr snapshot = as_of ? context_.SnapshotAt(table, *as_of) : table.snapshot;
+
+    // An old version cannot change, so reading it conflicts with nothing.
+    const TableScan scan{context_.warehouse().store(), snapshot, snapshot->shared_definition(),
+                         context_.zone(), as_of ? nullptr : context_.ScansOf(place)};
+    sql::Source source = Offer(engine::MakeFileSource(DescribeTableScan(scan)), place.name);
+    source.hidden_columns = 1;
+    return source;
+  }
+
+  Context& context_;
+  std::shared_ptr<const View> view_;
+};
+
+}  // namespace
+
+std::shared_ptr<sql::Catalog> MakeCatalog(Context& context) {
+  return std::make_shared<ScopedCatalog>(context, nullptr);
+}
+
+}  // namespace bayou::commands

@@ -1,0 +1,123 @@
+#include "commands/session/context.h"
+
+#include <utility>
+
+#include "base/calendar.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "commands/session/catalog.h"
+#include "delta/history.h"
+#include "engine/collect.h"
+#include "engine/kernels/kernels.h"
+#include "engine/spooled_source.h"
+
+namespace bayou::commands {
+
+void Rows::Add(const std::vector<Value>& row) {
+  for (size_t i = 0; i < row.size(); ++i) {
+    batch.columns[i].Append(row[i]);
+  }
+  ++batch.size;
+}
+
+Context::Context(SessionState& session, Views bound, std::shared_ptr<Workers> workers,
+                 size_t fingerprint)
+    : session_(session),
+      variables_(session.variables()),
+      resources_(session.resources()),
+      workers_(std::move(workers)),
+      fingerprint_(fingerprint),
+      spool_(std::make_shared<store::Spool>(resources_.spool_budget,
+                                            resources_.database->limits().spill_folder)),
+      scope_{variables_->schema, std::move(bound)} {
+  terms_.zone_id = settings().Find(kTimeZone).value();
+  terms_.start_time = NowMicros();
+  terms_.catalog = scope_.schema.catalog;
+  terms_.schema = scope_.schema.schema;
+  terms_.find_zone = engine::FindTimeZone;
+  terms_.evaluate = [this](const sql::Term& term) {
+    if (term.literal) return *term.literal;
+    return Fetch("SELECT " + term.sql, {{"", term.type}}).columns[0].ValueAt(0);
+  };
+  zone_ = engine::FindTimeZone(terms_.zone_id);
+  catalog_ = MakeCatalog(*this);
+  analyzer_.emplace(*catalog_, terms_);
+}
+
+Context::~Context() = default;
+
+OpenTable Context::FindTable(const TablePlace& place) {
+  std::shared_ptr<delta::Table> table = warehouse().Open(place.root);
+  delta::SnapshotPtr& snapshot = tables_[place.root].snapshot;
+  if (!snapshot) snapshot = table->Find(workers());
+  return {place, std::move(table), snapshot};
+}
+
+OpenTable Context::RequireTable(const TablePlace& place) {
+  OpenTable table = FindTable(place);
+  if (table.snapshot) return table;
+  if (place.entry.empty()) {
+    Fail(store().Stat(place.root) ? "DELTA_MISSING_DELTA_TABLE" : "PATH_NOT_FOUND",
+         "There is no Delta table at {}.", place.root);
+  }
+  Fail("TABLE_OR_VIEW_NOT_FOUND", "There is no table or view {}. Its folder would be {}.",
+       place.ToString(), place.root);
+}
+
+OpenTable Context::RequireTable(const ast::Name& name) {
+  const std::string folded = FoldName(name[0]);
+  if (name.size() == 1 && (scope_.bound.contains(folded) || variables_->views.contains(folded))) {
+    Fail("EXPECT_TABLE_NOT_VIEW", "{} is a temporary view, and this statement needs a table.",
+         SpellName(name[0]));
+  }
+  return RequireTable(Locate(name));
+}
+
+delta::SnapshotPtr Context::SnapshotAt(const OpenTable& table, const sql::AsOf& as_of) {
+  const int64_t version =
+      as_of.by == ast::TimeTravel::By::kVersion
+          ? as_of.value
+          : delta::History(table.snapshot).VersionAt(FloorDivide(as_of.value, 1000));
+  return version == table.snapshot->version() ? table.snapshot : table.table->At(version, workers());
+}
+
+const std::shared_ptr<ScanLog>& Context::ScansOf(const TablePlace& place) {
+  return tables_[place.root].scans;
+}
+
+std::string Context::Scan(std::shared_ptr<const engine::Source> source) {
+  std::string from = sources_.Add(source);
+  sources_by_item_[from] = std::move(source);
+  return from;
+}
+
+std::shared_ptr<const engine::Source> Context::SourceOf(const std::string& from) const {
+  const auto found = sources_by_item_.find(from);
+  return found != sources_by_item_.end() ? found->second : nullptr;
+}
+
+engine::Query Context::MakeQuery(std::string sql, Schema schema) const {
+  return {std::move(sql), std::move(schema), sources_};
+}
+
+void Context::Run(std::string sql, Schema schema, engine::RowOrder order,
+                  const engine::SinkFactory& sinks) {
+  resources_.database->Run(MakeQuery(std::move(sql), std::move(schema)), order, sinks, workers());
+}
+
+Batch Context::Fetch(std::string sql, Schema schema) {
+  Batch rows(schema);
+  const engine::Query query = MakeQuery(std::move(sql), std::move(schema));
+  for (const auto& part : engine::Collect(*resources_.database, query, *spool_, workers())) {
+    rows.AppendRange(*part.Load(), 0, part.size());
+  }
+  return rows;
+}
+
+std::shared_ptr<const engine::Source> Context::Materialize(std::string sql, Schema schema) {
+  const engine::Query query = MakeQuery(std::move(sql), schema);
+  return engine::MakeSpooledSource(
+      std::move(schema), spool_, engine::Collect(*resources_.database, query, *spool_, workers()));
+}
+
+}  // namespace bayou::commands

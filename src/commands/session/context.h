@@ -1,0 +1,111 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands/session/session_state.h"
+#include "commands/session/table_source.h"
+#include "delta/snapshot.h"
+#include "sql/analyzer.h"
+
+namespace bayou::commands {
+
+// A table as one statement sees it.
+struct OpenTable {
+  TablePlace place;
+  std::shared_ptr<delta::Table> table;
+  delta::SnapshotPtr snapshot;  // Null only from Context::FindTable, if there is no table.
+
+  const delta::Definition& definition() const { return snapshot->definition(); }
+};
+
+// What a command returns.
+struct Rows {
+  Rows() = default;
+  explicit Rows(Schema columns) : schema(std::move(columns)), batch(schema) {}
+
+  // For columns of primitive types.
+  void Add(const std::vector<Value>& row);
+
+  Schema schema;
+  Batch batch;
+};
+
+// One attempt at one statement. It sees one version of each table, and one state of the session.
+// For one thread, though the queries that it runs use many.
+class Context {
+ public:
+  // `fingerprint` tells this statement from others, and is the same when it is run again.
+  Context(SessionState& session, Views bound, std::shared_ptr<Workers> workers, size_t fingerprint);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  SessionState& session() const { return session_; }
+  Warehouse& warehouse() const { return session_.warehouse(); }
+  store::ObjectStore& store() const { return *warehouse().store(); }
+  const SessionVariables& variables() const { return *variables_; }
+  const Settings& settings() const { return variables_->settings; }
+  const Resources& resources() const { return resources_; }
+  const std::shared_ptr<const TimeZone>& zone() const { return zone_; }
+  Workers& workers() const { return *workers_; }
+  size_t fingerprint() const { return fingerprint_; }
+
+  // The current schema and the bound names. The temporary views that get used join those.
+  NameScope& scope() { return scope_; }
+  sql::Analyzer& analyzer() { return *analyzer_; }
+  sql::Context& terms() { return terms_; }
+
+  TablePlace Locate(const ast::Name& name) const { return warehouse().Locate(name, scope_.schema); }
+  // The latest version, as of this statement's first look.
+  OpenTable FindTable(const TablePlace& place);
+  // The same, but fails with TABLE_OR_VIEW_NOT_FOUND, or for a path DELTA_MISSING_DELTA_TABLE.
+  OpenTable RequireTable(const TablePlace& place);
+  // For a command's target, which must not be a temporary view.
+  OpenTable RequireTable(const ast::Name& name);
+  delta::SnapshotPtr SnapshotAt(const OpenTable& table, const sql::AsOf& as_of);
+
+  // The scans that this statement has made of the latest version of a table.
+  const std::shared_ptr<ScanLog>& ScansOf(const TablePlace& place);
+
+  // The FROM item for `source`, with the columns c0, c1, ...
+  std::string Scan(std::shared_ptr<const engine::Source> source);
+  // The source behind a FROM item, if it came from Scan.
+  std::shared_ptr<const engine::Source> SourceOf(const std::string& from) const;
+
+  // In these, `sql` is in DuckDB's dialect, and `schema` gives the types of its columns.
+  engine::Query MakeQuery(std::string sql, Schema schema) const;
+  void Run(std::string sql, Schema schema, engine::RowOrder order, const engine::SinkFactory& sinks);
+  // All rows at once: for small results.
+  Batch Fetch(std::string sql, Schema schema);
+  // All rows, spilled if need be, to be scanned again.
+  std::shared_ptr<const engine::Source> Materialize(std::string sql, Schema schema);
+
+  const std::shared_ptr<store::Spool>& spool() const { return spool_; }
+
+ private:
+  struct SeenTable {
+    delta::SnapshotPtr snapshot;
+    std::shared_ptr<ScanLog> scans = std::make_shared<ScanLog>();
+  };
+
+  SessionState& session_;
+  std::shared_ptr<const SessionVariables> variables_;
+  Resources resources_;
+  std::shared_ptr<Workers> workers_;
+  size_t fingerprint_;
+  std::shared_ptr<store::Spool> spool_;
+  std::shared_ptr<const TimeZone> zone_;
+  NameScope scope_;
+  std::map<std::string, SeenTable> tables_;
+  engine::Sources sources_;
+  std::map<std::string, std::shared_ptr<const engine::Source>> sources_by_item_;
+  sql::Context terms_;
+  std::shared_ptr<sql::Catalog> catalog_;
+  std::optional<sql::Analyzer> analyzer_;
+};
+
+}  // namespace bayou::commands
