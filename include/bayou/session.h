@@ -19,13 +19,6 @@ struct Options {
   std::map<std::string, std::string> settings;
 };
 
-// The values of a statement's `:name` and `?` markers. Each is one constant Spark SQL expression,
-// such as "'it\'s'" or "DATE '2024-01-31'". It is parsed by itself, never spliced into the text.
-struct Parameters {
-  std::map<std::string, std::string> named;
-  std::vector<std::string> positional;
-};
-
 // The rows of a statement. A query reads the table versions that were current in Session::Sql,
 // and runs each time its rows are asked for. A result may outlive its session.
 class BAYOU_API Result {
@@ -50,7 +43,19 @@ class BAYOU_API Result {
   Result AsText() const;
 
  private:
+  friend class Session;
+
   std::shared_ptr<const Rows> rows_;
+};
+
+// The values of a statement's `:name` and `?` markers. Each is one constant Spark SQL expression,
+// such as "'it\'s'" or "DATE '2024-01-31'". It is parsed by itself, never spliced into the text.
+struct Parameters {
+  std::map<std::string, std::string> named;
+  std::vector<std::string> positional;
+  // Earlier results as tables of this statement, before any view or table of the same name. A query
+  // among them reads the table versions that are current now, through the views that it first had.
+  std::map<std::string, Result> tables;
 };
 
 // Settings, temporary views and open tables. Any thread may call any method, and statements from
@@ -65,8 +70,9 @@ class BAYOU_API Session {
   // Runs one command, or checks one query without running it.
   Result Sql(std::string_view statement, const Parameters& parameters = {});
 
-  // Reads `stream` to its end, releases it, and offers its rows as the temporary view `name`.
-  // The view shares the stream's memory.
+  // Reads `stream` to its end and releases it. The result shares the stream's memory.
+  Result FromArrow(ArrowArrayStream* stream);
+  // The same, offered as the temporary view `name`.
   void CreateOrReplaceTempView(std::string_view name, ArrowArrayStream* stream);
 
   // Makes the statements that are running fail with OPERATION_CANCELED. A write that has not

@@ -61,8 +61,9 @@ Result Session::Sql(std::string_view statement, const Parameters& parameters) {
       }
       bound[FoldName(name)] = result.rows_->outcome.view;
     }
-    commands::Outcome outcome = commands::Execute(*state_, sql::ParseStatement(statement, parameters),
-                                                  bound, Fingerprint(statement, parameters));
+    commands::Outcome outcome =
+        commands::Execute(*state_, sql::ParseStatement(statement, parameters), bound,
+                          Fingerprint(statement, parameters));
     return Result(std::make_shared<Result::Rows>(state_, std::move(outcome)));
   });
 }

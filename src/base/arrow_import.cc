@@ -270,7 +270,8 @@ void ArrowImporter::AppendRanges(const ArrowArray& array, int64_t start, size_t 
                                  Column& out) const {
   const auto offset_at = [&](int64_t row) -> int64_t {
     if (layout_ == Layout::kFixedList) return row * static_cast<int64_t>(width_);
-    return width_ == 4 ? Load<int32_t>(array.buffers[1], row) : Load<int64_t>(array.buffers[1], row);
+    return width_ == 4 ? Load<int32_t>(array.buffers[1], row)
+                       : Load<int64_t>(array.buffers[1], row);
   };
   const int64_t first = offset_at(start);
   const size_t length = offset_at(start + count) - first;

@@ -176,7 +176,8 @@ size_t SystemMemory() {
 }
 
 int SystemThreads() {
-  return static_cast<int>(duckdb::DBConfig::GetSystemMaxThreads(*duckdb::FileSystem::CreateLocal()));
+  return static_cast<int>(
+      duckdb::DBConfig::GetSystemMaxThreads(*duckdb::FileSystem::CreateLocal()));
 }
 
 }  // namespace bayou::engine

@@ -1,4 +1,4 @@
-// The parts of DuckDB that we use. The build precompiles this header.
+// The parts of DuckDB that we use.
 
 #pragma once
 

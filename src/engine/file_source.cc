@@ -24,8 +24,8 @@ struct Part {
 // The rows of a part. Where a file has enough row groups, each goes whole to one part.
 std::vector<RowGroupSlice> SlicesOf(const parquet::FileReader& reader, const Part& part) {
   const int64_t begin = reader.row_count() / part.count * part.index;
-  const int64_t end = part.index + 1 == part.count ? reader.row_count()
-                                                   : begin + reader.row_count() / part.count;
+  const int64_t end =
+      part.index + 1 == part.count ? reader.row_count() : begin + reader.row_count() / part.count;
   const std::vector<parquet::RowRange>& groups = reader.row_groups();
   std::vector<RowGroupSlice> slices;
   for (size_t i = 0; i < groups.size(); ++i) {
@@ -48,7 +48,8 @@ class FileScan final : public Scan {
         columns_(std::move(columns)),
         predicate_(std::move(predicate)),
         selected_(files.select(predicate_, workers)) {
-    const size_t wanted = workers.thread_count() == 1 ? 1 : kPartsPerThread * workers.thread_count();
+    const size_t wanted =
+        workers.thread_count() == 1 ? 1 : kPartsPerThread * workers.thread_count();
     int64_t bytes = 0;
     for (const ScanFile& file : selected_) {
       bytes += file.size;

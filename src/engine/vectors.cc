@@ -191,7 +191,8 @@ void AppendLists(const Vector& vector, const UnifiedVectorFormat& format, Rows r
     const uint32_t position = rows.listed != nullptr ? rows.listed[i] : i;
     if (position != kNullRow) {
       elements.resize(elements.size() + entries[position].length);
-      std::iota(elements.end() - entries[position].length, elements.end(), entries[position].offset);
+      std::iota(elements.end() - entries[position].length, elements.end(),
+                entries[position].offset);
     }
     column.offsets.AppendValue(CheckedOffset(start + elements.size()));
   }

@@ -26,7 +26,7 @@ DataType ParseTypeOrColumns(std::string_view text) {
 Attributes AttributesOf(const ScopeRelation& relation) {
   std::vector<std::string> names;
   for (size_t i = 0; i < relation.schema.size(); ++i) {
-    names.push_back(Format("{}.c{}", relation.alias, i));
+    names.push_back(Format("{}.c{}", relation.alias, relation.first_column + i));
   }
   return analysis::TableAttributes(relation.schema, names, relation.qualifier,
                                    relation.hidden_columns);

@@ -40,6 +40,7 @@ struct ScopeRelation {
   // A plain DuckDB name. The analyzer's own are a letter and digits, such as r12: avoid those.
   std::string alias;
   size_t hidden_columns = 0;  // As in Source.
+  size_t first_column = 0;  // The number of its first column, so that relations can share an alias.
 };
 
 // A column of a ScopeRelation, or a field inside one.

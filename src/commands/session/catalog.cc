@@ -50,15 +50,9 @@ class ScopedCatalog final : public sql::Catalog {
   const NameScope& scope() const { return view_ ? view_->scope : context_.scope(); }
 
   std::shared_ptr<const View> FindView(const ast::Name& name) {
-    if (name.size() != 1) return nullptr;
-    const std::string folded = FoldName(name[0]);
-    if (const auto bound = scope().bound.find(folded); bound != scope().bound.end()) {
-      return bound->second;
-    }
-    const auto found = context_.variables().views.find(folded);
-    if (found == context_.variables().views.end()) return nullptr;
-    if (!view_) context_.scope().bound.insert(*found);
-    return found->second;
+    std::shared_ptr<const View> view = context_.FindView(name, scope());
+    if (view && !view_) context_.scope().bound.emplace(FoldName(name[0]), view);
+    return view;
   }
 
   sql::Source Offer(std::shared_ptr<const engine::Source> source, ast::Name qualifier) {
@@ -81,7 +75,7 @@ class ScopedCatalog final : public sql::Catalog {
       }
       if (as_of) Fail("INVALID_TIME_TRAVEL_SPEC", "Give one version or one timestamp, not both.");
       if (key == "versionasof") {
-        as_of = {ast::TimeTravel::By::kVersion, ParseInteger("versionAsOf", value)};
+        as_of = {ast::TimeTravel::By::kVersion, ParseWholeNumber("versionAsOf", value)};
       } else {
         sql::Context& terms = context_.terms();
         const Value time =

@@ -31,7 +31,7 @@ Context::Context(SessionState& session, Views bound, std::shared_ptr<Workers> wo
                                             resources_.database->limits().spill_folder)),
       scope_{variables_->schema, std::move(bound)} {
   terms_.zone_id = settings().Find(kTimeZone).value();
-  terms_.start_time = NowMicros();
+  terms_.start_time = NowMillis() * 1000;
   terms_.catalog = scope_.schema.catalog;
   terms_.schema = scope_.schema.schema;
   terms_.find_zone = engine::FindTimeZone;
@@ -45,6 +45,15 @@ Context::Context(SessionState& session, Views bound, std::shared_ptr<Workers> wo
 }
 
 Context::~Context() = default;
+
+std::shared_ptr<const View> Context::FindView(const ast::Name& name, const NameScope& scope) const {
+  if (name.size() != 1) return nullptr;
+  for (const Views* views : {&scope.bound, &variables_->views}) {
+    if (const auto found = views->find(FoldName(name[0])); found != views->end())
+      return found->second;
+  }
+  return nullptr;
+}
 
 OpenTable Context::FindTable(const TablePlace& place) {
   std::shared_ptr<delta::Table> table = warehouse().Open(place.root);
@@ -65,8 +74,7 @@ OpenTable Context::RequireTable(const TablePlace& place) {
 }
 
 OpenTable Context::RequireTable(const ast::Name& name) {
-  const std::string folded = FoldName(name[0]);
-  if (name.size() == 1 && (scope_.bound.contains(folded) || variables_->views.contains(folded))) {
+  if (FindView(name, scope_)) {
     Fail("EXPECT_TABLE_NOT_VIEW", "{} is a temporary view, and this statement needs a table.",
          SpellName(name[0]));
   }
@@ -78,7 +86,8 @@ delta::SnapshotPtr Context::SnapshotAt(const OpenTable& table, const sql::AsOf& 
       as_of.by == ast::TimeTravel::By::kVersion
           ? as_of.value
           : delta::History(table.snapshot).VersionAt(FloorDivide(as_of.value, 1000));
-  return version == table.snapshot->version() ? table.snapshot : table.table->At(version, workers());
+  return version == table.snapshot->version() ? table.snapshot
+                                              : table.table->At(version, workers());
 }
 
 const std::shared_ptr<ScanLog>& Context::ScansOf(const TablePlace& place) {
@@ -86,14 +95,7 @@ const std::shared_ptr<ScanLog>& Context::ScansOf(const TablePlace& place) {
 }
 
 std::string Context::Scan(std::shared_ptr<const engine::Source> source) {
-  std::string from = sources_.Add(source);
-  sources_by_item_[from] = std::move(source);
-  return from;
-}
-
-std::shared_ptr<const engine::Source> Context::SourceOf(const std::string& from) const {
-  const auto found = sources_by_item_.find(from);
-  return found != sources_by_item_.end() ? found->second : nullptr;
+  return sources_.Add(std::move(source));
 }
 
 engine::Query Context::MakeQuery(std::string sql, Schema schema) const {

@@ -59,6 +59,8 @@ class Context {
   sql::Analyzer& analyzer() { return *analyzer_; }
   sql::Context& terms() { return terms_; }
 
+  // Null if `name` means no view in `scope`.
+  std::shared_ptr<const View> FindView(const ast::Name& name, const NameScope& scope) const;
   TablePlace Locate(const ast::Name& name) const { return warehouse().Locate(name, scope_.schema); }
   // The latest version, as of this statement's first look.
   OpenTable FindTable(const TablePlace& place);
@@ -73,12 +75,11 @@ class Context {
 
   // The FROM item for `source`, with the columns c0, c1, ...
   std::string Scan(std::shared_ptr<const engine::Source> source);
-  // The source behind a FROM item, if it came from Scan.
-  std::shared_ptr<const engine::Source> SourceOf(const std::string& from) const;
 
   // In these, `sql` is in DuckDB's dialect, and `schema` gives the types of its columns.
   engine::Query MakeQuery(std::string sql, Schema schema) const;
-  void Run(std::string sql, Schema schema, engine::RowOrder order, const engine::SinkFactory& sinks);
+  void Run(std::string sql, Schema schema, engine::RowOrder order,
+           const engine::SinkFactory& sinks);
   // All rows at once: for small results.
   Batch Fetch(std::string sql, Schema schema);
   // All rows, spilled if need be, to be scanned again.
@@ -102,7 +103,6 @@ class Context {
   NameScope scope_;
   std::map<std::string, SeenTable> tables_;
   engine::Sources sources_;
-  std::map<std::string, std::shared_ptr<const engine::Source>> sources_by_item_;
   sql::Context terms_;
   std::shared_ptr<sql::Catalog> catalog_;
   std::optional<sql::Analyzer> analyzer_;

@@ -1,12 +1,12 @@
 #include "commands/session/parquet_source.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include <fnmatch.h>
 
-#include "base/calendar.h"
+#include "base/datetime_text.h"
 #include "base/error.h"
+#include "base/number_text.h"
 #include "commands/write/schema_evolution.h"
 #include "delta/table_folder.h"
 
@@ -33,7 +33,8 @@ void Walk(store::ObjectStore& store, ListedFile entry, const store::ObjectInfo& 
     if (IsHidden(child.name)) continue;
     ListedFile inner = entry;
     inner.path += "/" + child.name;
-    if (const size_t equals = child.name.find('='); child.is_folder && equals != std::string::npos) {
+    if (const size_t equals = child.name.find('=');
+        child.is_folder && equals != std::string::npos) {
       const std::string value = delta::DecodePercents(child.name.substr(equals + 1));
       inner.partition.emplace_back(delta::DecodePercents(child.name.substr(0, equals)),
                                    value == kNullPartition ? std::nullopt : std::optional(value));
@@ -61,19 +62,16 @@ void WalkPattern(store::ObjectStore& store, const std::string& pattern, size_t f
 }
 
 template <typename Number>
-std::optional<Value> ParseNumber(const std::string& text) {
-  Number number{};
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (failure != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return std::conditional_t<std::is_integral_v<Number>, int64_t, double>{number};
+std::optional<Value> AsInteger(const std::string& text) {
+  const std::optional<int64_t> number = ParseInteger(text);
+  return number && std::in_range<Number>(*number) ? std::optional<Value>(*number) : std::nullopt;
 }
 
-std::optional<Value> ParseDate(const std::string& text) {
-  if (fnmatch("[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]", text.c_str(), 0) != 0) return {};
-  const CivilDate date{std::stoi(text), std::stoi(text.substr(5)), std::stoi(text.substr(8))};
-  if (date.month < 1 || date.month > 12) return {};
-  if (date.day < 1 || date.day > DaysInMonth(date.year, date.month)) return {};
-  return DaysSinceEpoch(date);
+std::optional<Value> AsDouble(const std::string& text) { return ParseDouble(text); }
+
+std::optional<Value> AsDate(const std::string& text) {
+  const std::optional<int64_t> days = ParseDate(text);
+  return days && SpellDate(*days) == text ? std::optional<Value>(*days) : std::nullopt;
 }
 
 // Adds a partition column, in the narrowest type that holds all of its values.
@@ -81,10 +79,10 @@ void AddPartitionColumn(size_t position, const std::vector<ListedFile>& listed,
                         engine::FileSet& set, std::vector<engine::ScanFile>& files) {
   using Parser = std::optional<Value> (*)(const std::string&);
   const std::initializer_list<std::pair<TypeId, Parser>> candidates = {
-      {TypeId::kInteger, ParseNumber<int32_t>},
-      {TypeId::kLong, ParseNumber<int64_t>},
-      {TypeId::kDouble, ParseNumber<double>},
-      {TypeId::kDate, ParseDate},
+      {TypeId::kInteger, AsInteger<int32_t>},
+      {TypeId::kLong, AsInteger<int64_t>},
+      {TypeId::kDouble, AsDouble},
+      {TypeId::kDate, AsDate},
       {TypeId::kString, [](const std::string& text) { return std::optional<Value>(text); }}};
   const auto& [type, parse] = *std::ranges::find_if(candidates, [&](const auto& candidate) {
     return std::ranges::all_of(listed, [&](const ListedFile& file) {
@@ -123,7 +121,9 @@ std::vector<ListedFile> ListDataFiles(store::ObjectStore& store, const std::stri
   WalkPattern(store, path, 0, files);
   if (files.empty() && !store.Stat(path)) Fail("PATH_NOT_FOUND", "There is nothing at {}.", path);
 
-  const auto same_name = [](const auto& left, const auto& right) { return left.first == right.first; };
+  const auto same_name = [](const auto& left, const auto& right) {
+    return left.first == right.first;
+  };
   for (const ListedFile& file : files) {
     if (!std::ranges::equal(file.partition, files[0].partition, same_name)) {
       Fail("CONFLICTING_PARTITION_COLUMN_NAMES", "{} and {} lie under different partition columns.",
@@ -138,7 +138,8 @@ std::shared_ptr<const engine::Source> OpenParquet(Context& context, const std::s
   store::ObjectStore& store = context.store();
   if (store.Stat(path + "/_delta_log")) {
     Fail("DELTA_INVALID_FORMAT",
-         "{} is a Delta table, and its files hold old rows too. Read it as delta.`{}`.", path, path);
+         "{} is a Delta table, and its files hold old rows too. Read it as delta.`{}`.", path,
+         path);
   }
   const std::vector<ListedFile> listed = ListDataFiles(store, path);
   if (listed.empty()) Fail("UNABLE_TO_INFER_SCHEMA", "There are no Parquet files at {}.", path);

@@ -54,9 +54,10 @@ void SessionState::FitResources(const Settings& settings) {
   const size_t limit =
       memory ? ParseByteSize(kMemoryLimit, *memory) : system_memory_ / 100 * kMachineShare;
   engine::DatabaseLimits limits{
-      .threads = threads ? static_cast<int>(ParseInteger(kThreads, *threads)) : system_threads_,
+      .threads = threads ? static_cast<int>(ParseWholeNumber(kThreads, *threads)) : system_threads_,
       .memory_bytes = limit / 100 * kDatabaseShare,
-      .spill_folder = AbsolutePath(folder ? *folder : std::filesystem::temp_directory_path().string())};
+      .spill_folder =
+          AbsolutePath(folder ? *folder : std::filesystem::temp_directory_path().string())};
 
   resources_.memory_limit = limit;
   resources_.spool_budget->set_limit(limit / 100 * kSpoolShare);

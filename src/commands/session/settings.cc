@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/number_text.h"
 #include "base/text.h"
 #include "commands/write/file_format.h"
 #include "engine/kernels/kernels.h"
@@ -22,7 +23,7 @@ constexpr int64_t kMaxThreads = 1024;
 }
 
 void CheckBoolean(std::string_view name, std::string_view text) { ParseBoolean(name, text); }
-void CheckInteger(std::string_view name, std::string_view text) { ParseInteger(name, text); }
+void CheckInteger(std::string_view name, std::string_view text) { ParseWholeNumber(name, text); }
 void CheckByteSize(std::string_view name, std::string_view text) { ParseByteSize(name, text); }
 void CheckCodec(std::string_view, std::string_view text) { ParseCodec(text); }
 void CheckNothing(std::string_view, std::string_view) {}
@@ -32,7 +33,7 @@ void CheckMemoryLimit(std::string_view name, std::string_view text) {
 }
 
 void CheckThreads(std::string_view name, std::string_view text) {
-  const int64_t threads = ParseInteger(name, text);
+  const int64_t threads = ParseWholeNumber(name, text);
   if (threads < 1 || threads > kMaxThreads) FailValue(name, text, "from 1 to 1024");
 }
 
@@ -171,11 +172,10 @@ bool ParseBoolean(std::string_view name, std::string_view text) {
   return SameName(text, "true");
 }
 
-int64_t ParseInteger(std::string_view name, std::string_view text) {
-  int64_t number = 0;
-  const auto [end, failure] = std::from_chars(text.begin(), text.end(), number);
-  if (failure != std::errc() || end != text.end()) FailValue(name, text, "a whole number");
-  return number;
+int64_t ParseWholeNumber(std::string_view name, std::string_view text) {
+  const std::optional<int64_t> number = ParseInteger(text);
+  if (!number) FailValue(name, text, "a whole number");
+  return *number;
 }
 
 int64_t ParseByteSize(std::string_view name, std::string_view text) {

@@ -45,7 +45,7 @@ class Settings {
 
 // These read the value of the setting, option or property `name`, or fail naming it.
 bool ParseBoolean(std::string_view name, std::string_view text);
-int64_t ParseInteger(std::string_view name, std::string_view text);
+int64_t ParseWholeNumber(std::string_view name, std::string_view text);
 // "512", "64mb", "1.5 GiB". As in Spark, every unit is a power of 1024.
 int64_t ParseByteSize(std::string_view name, std::string_view text);
 

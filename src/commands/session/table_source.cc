@@ -77,11 +77,11 @@ std::vector<engine::ScanFile> Select(const TableScan& scan, const Predicate& wan
   for (const delta::DataFile& file : files) {
     engine::ScanFile& added = selected.emplace_back(
         MakeScanFile(scan.snapshot->folder(), *scan.definition, file, *scan.zone));
-    added.constants.insert(added.constants.end(),
-                           {"file:" + delta::PathToUri(added.path),
-                            added.path.substr(added.path.rfind('/') + 1), file.size,
-                            file.modification_time * 1000, OrNull(file.base_row_id),
-                            OrNull(file.default_row_commit_version)});
+    added.constants.insert(
+        added.constants.end(),
+        {"file:" + delta::PathToUri(added.path), added.path.substr(added.path.rfind('/') + 1),
+         file.size, file.modification_time * 1000, OrNull(file.base_row_id),
+         OrNull(file.default_row_commit_version)});
     if (scan.number_file) added.constants.emplace_back(scan.number_file(file));
   }
   if (scan.log) scan.log->Add({std::move(predicate), std::move(files)});

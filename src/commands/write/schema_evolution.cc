@@ -13,7 +13,8 @@ bool BothNested(const DataType& left, const DataType& right) {
 }
 
 Field AsNewField(Field field) {
-  std::erase_if(field.metadata, [](const auto& entry) { return entry.first != delta::kCommentKey; });
+  std::erase_if(field.metadata,
+                [](const auto& entry) { return entry.first != delta::kCommentKey; });
   field.nullable = true;
   field.id.reset();
   if (!field.type.is_nested() || field.type == TypeId::kVariant) return field;

@@ -1,0 +1,172 @@
+#include <algorithm>
+
+#include "base/json_writer.h"
+#include "base/text.h"
+#include "commands/commands.h"
+#include "commands/write/assignments.h"
+#include "commands/write/change_rows.h"
+#include "commands/write/insert_rows.h"
+#include "commands/write/table_spec.h"
+
+namespace bayou::commands {
+namespace {
+
+bool Replaces(const ast::CreateTable& statement) {
+  return statement.when_exists == ast::WhenExists::kReplace ||
+         statement.when_exists == ast::WhenExists::kMustReplace;
+}
+
+// Splits OPTIONS into those of the write and the table's properties.
+ast::Options TakeWriteOptions(const ast::CreateTable& statement, delta::Properties& properties) {
+  ast::Options options;
+  for (const auto& [key, value] : statement.options) {
+    if (ToLower(key).starts_with("delta.")) {
+      properties.emplace(key, value);
+    } else {
+      options[ToLower(key)] = value;
+    }
+  }
+  CheckOptions(options, {});
+  return options;
+}
+
+delta::TableSpec DescribeTable(const ast::CreateTable& statement, Context& context) {
+  delta::TableSpec spec;
+  if (!statement.like.empty()) {
+    spec = context.RequireTable(statement.like).definition().ToSpec();
+  } else {
+    spec.partition_columns = statement.partitioned_by;
+    spec.clustering_columns = statement.cluster_by;
+  }
+  for (const ast::ColumnDefinition& column : statement.columns) {
+    spec.schema.push_back(DefineColumn(column));
+  }
+  for (const auto& [key, value] : statement.properties) {
+    spec.properties[key] = value;
+  }
+  for (const ast::CheckConstraint& constraint : statement.constraints) {
+    spec.properties["delta.constraints." + ToLower(constraint.name)] = constraint.condition.text;
+  }
+  if (statement.comment) spec.description = statement.comment;
+  return spec;
+}
+
+// CREATE TABLE with the LOCATION of a table only gives that table a name.
+void CheckSameTable(const delta::TableSpec& spec, const OpenTable& table) {
+  const delta::TableSpec existing = table.definition().ToSpec();
+  if (!spec.schema.empty() && DataType::Struct(spec.schema) != DataType::Struct(existing.schema)) {
+    Fail("DELTA_CREATE_TABLE_SCHEME_MISMATCH", "The table at {} has other columns: {}.",
+         table.place.root, DataType::Struct(existing.schema).ToString());
+  }
+  if ((!spec.schema.empty() || !spec.partition_columns.empty()) &&
+      !std::ranges::equal(spec.partition_columns, existing.partition_columns, SameName)) {
+    Fail("DELTA_CREATE_TABLE_WITH_DIFFERENT_PARTITIONING",
+         "The table at {} is partitioned by ({}).", table.place.root,
+         Join(existing.partition_columns, ", "));
+  }
+  for (const auto& [key, value] : spec.properties) {
+    if (table.definition().Property(key) != value) {
+      Fail("DELTA_CREATE_TABLE_WITH_DIFFERENT_PROPERTY", "The table at {} does not have {} = {}.",
+           table.place.root, key, value);
+    }
+  }
+}
+
+// VACUUM would delete whatever else lies in a table's folder.
+void CheckEmptyFolder(const TablePlace& place, Context& context) {
+  if (place.is_managed()) return;
+  for (const store::ObjectInfo& object : context.store().List(place.root)) {
+    const bool is_hidden = object.name.starts_with('_') || object.name.starts_with('.');
+    // Folders and files like ours are what a failed or a racing CREATE leaves.
+    if (is_hidden || object.is_folder || object.name.starts_with("part-")) continue;
+    Fail("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
+         "{} holds {}, but no Delta table. Choose an empty folder, or use CONVERT TO DELTA.",
+         place.root, object.name);
+  }
+}
+
+delta::TextMap DescribeCreation(const TablePlace& place, const delta::TableSpec& spec) {
+  JsonWriter properties;
+  properties.BeginObject();
+  for (const auto& [key, value] : spec.properties) {
+    properties.Key(key).String(value);
+  }
+  std::vector<std::string> clustering(spec.clustering_columns.size());
+  std::ranges::transform(spec.clustering_columns, clustering.begin(), SpellDotted);
+  return {{"partitionBy", JsonList(spec.partition_columns)},
+          {"clusterBy", JsonList(clustering)},
+          {"description", spec.description},
+          {"isManaged", place.is_managed() ? "true" : "false"},
+          {"properties", properties.EndObject().Finish()}};
+}
+
+void Create(const ast::CreateTable& statement, delta::TableSpec spec, TableWrite& write) {
+  Context& context = write.context();
+  std::optional<InsertedRows> rows;
+  if (statement.query) {
+    rows.emplace(*statement.query, InsertedRows::Matching::kByName, std::vector<std::string>(),
+                 std::map<size_t, sql::Term>(), Schema(), context);
+    if (spec.schema.empty()) spec.schema = AsNewColumns(rows->schema());
+  }
+  if (write.table().snapshot) {
+    CheckRemovable(write.table());
+    write.Add({.removed = write.transaction().ReadFiles({})});
+  } else {
+    CheckEmptyFolder(write.table().place, context);
+  }
+  AddDefaultProperties(context.settings(), spec.properties);
+  write.transaction().Define(std::move(spec));
+  CheckStoredExpressions(write.definition(), context);
+
+  std::string operation = statement.when_exists == ast::WhenExists::kMustReplace ? "REPLACE TABLE"
+                          : Replaces(statement) ? "CREATE OR REPLACE TABLE"
+                                                : "CREATE TABLE";
+  Metrics metrics;
+  if (rows) {
+    write.Start(false);
+    const int64_t inserted =
+        ChangeRows(rows->Plan(write.definition().schema(), false), nullptr, write).inserted;
+    const FileCounts files = write.CountFiles();
+    metrics = {{"numFiles", files.added_files},
+               {"numOutputRows", inserted},
+               {"numOutputBytes", files.added_bytes}};
+    operation += " AS SELECT";
+  }
+  write.Commit(std::move(operation),
+               DescribeCreation(write.table().place, write.definition().ToSpec()),
+               std::move(metrics), 0);
+}
+
+}  // namespace
+
+Rows Run(const ast::CreateTable& statement, Context& context) {
+  const TablePlace place = PlaceNewTable(statement.name, statement.location, context);
+  const bool is_new_name = place.root != context.Locate(statement.name).root;
+  const bool has_log = context.warehouse().Open(place.root)->Exists();
+  delta::TableSpec spec = DescribeTable(statement, context);
+  const ast::Options options = TakeWriteOptions(statement, spec.properties);
+
+  if (is_new_name && has_log && !Replaces(statement)) {
+    if (statement.query) {
+      Fail("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION", "There is a table at {} already.",
+           place.root);
+    }
+    CheckSameTable(spec, context.RequireTable(place));
+  } else {
+    if (!MayCreate(place, has_log && !is_new_name, statement.when_exists)) return {};
+    if (statement.location && AbsolutePath(*statement.location) != place.root) {
+      Fail("DELTA_TABLE_LOCATION_MISMATCH", "The table {} is at {}, and cannot move.",
+           place.ToString(), place.root);
+    }
+    TableWrite write(context, context.FindTable(place), options);
+    if (write.is_replay()) return TableWrite::Skipped({});
+    // Another writer may have made the table since we looked.
+    if (!is_new_name && !MayCreate(place, write.table().snapshot != nullptr, statement.when_exists))
+      return {};
+    Create(statement, std::move(spec), write);
+  }
+  if (is_new_name) context.warehouse().RegisterExternal(place);
+  return {};
+}
+
+}  // namespace bayou::commands

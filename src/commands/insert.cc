@@ -1,0 +1,198 @@
+#include <algorithm>
+#include <set>
+
+#include "base/skipping.h"
+#include "base/text.h"
+#include "commands/commands.h"
+#include "commands/write/assignments.h"
+#include "commands/write/change_rows.h"
+#include "commands/write/delete_rows.h"
+#include "commands/write/insert_rows.h"
+#include "commands/write/partitioning.h"
+#include "delta/data_file.h"
+#include "sql/functions/cast.h"
+#include "sql/parser.h"
+
+namespace bayou::commands {
+namespace {
+
+using Partition = std::vector<Value>;
+
+struct PartitionLess {
+  bool operator()(const Partition& left, const Partition& right) const {
+    return std::ranges::lexicographical_compare(left, right, ValueLess());
+  }
+};
+
+class InsertCommand {
+ public:
+  InsertCommand(const ast::Insert& statement, Context& context)
+      : statement_(statement),
+        options_(statement.target.options),
+        context_(context),
+        write_(context, context.RequireTable(statement.target.name), options_),
+        replace_where_(statement.replace_where) {
+    CheckOptions(options_,
+                 {"mergeSchema", "overwriteSchema", "partitionOverwriteMode", "replaceWhere"});
+    if (const auto text = FindOption(options_, "replaceWhere"); text && statement.overwrite) {
+      replace_where_ = {sql::ParseExpression(*text), *text};
+    }
+    if (!statement.absent_keys.empty()) {
+      Fail("UNSUPPORTED_FEATURE",
+           "bayou lacks INSERT IF NOT EXISTS. Use MERGE with WHEN NOT MATCHED.");
+    }
+  }
+
+  Rows Run() {
+    if (write_.is_replay()) return TableWrite::Skipped({});
+    const bool overwrites = statement_.overwrite || replace_where_;
+    if (overwrites) CheckRemovable(write_.table());
+
+    RowPlan plan = PlanRows();
+    const bool is_dynamic = OverwritesDynamically();
+    if (replace_where_) {
+      plan.checks.push_back(ReplacedRowsCheck());
+      DeleteRows(write_, "", replace_where_->tree.get());
+    } else {
+      write_.Start(false);
+      if (overwrites && !is_dynamic) RemoveStaticPartition();
+    }
+    const int64_t inserted = ChangeRows(plan, nullptr, write_).inserted;
+    if (is_dynamic) RemoveWrittenPartitions();
+
+    const FileCounts files = write_.CountFiles();
+    Metrics metrics = {{"numFiles", files.added_files},
+                       {"numOutputRows", inserted},
+                       {"numOutputBytes", files.added_bytes}};
+    delta::TextMap parameters = {{"mode", overwrites ? "Overwrite" : "Append"},
+                                 {"partitionBy", "[]"}};
+    if (overwrites) metrics.emplace_back("numRemovedFiles", files.removed_files);
+    if (replace_where_) parameters.emplace_back("predicate", replace_where_->text);
+    write_.Commit("WRITE", std::move(parameters), std::move(metrics), inserted);
+    return {};
+  }
+
+ private:
+  RowPlan PlanRows() {
+    const Schema& schema = write_.table().definition().schema();
+    ReadPartitionClause();
+    const auto matching =
+        statement_.by_name ? InsertedRows::Matching::kByName : InsertedRows::Matching::kByPosition;
+    const InsertedRows rows(*statement_.query, matching, statement_.columns, constants_, schema,
+                            context_);
+
+    const bool evolves =
+        statement_.schema_evolution ||
+        (FindOption(options_, "mergeSchema") ? IsOptionTrue(options_, "mergeSchema")
+                                             : context_.settings().IsTrue(kAutoMerge));
+    if (IsOptionTrue(options_, "overwriteSchema") && statement_.overwrite) {
+      OverwriteSchema(rows.schema());
+    } else if (evolves) {
+      const bool widens = write_.definition().widens_types();
+      write_.Evolve(
+          MergeSchemas(schema, rows.schema(), widens ? Widening::kAutomatic : Widening::kNone));
+    }
+    return rows.Plan(write_.definition().schema(), evolves);
+  }
+
+  void OverwriteSchema(const Schema& schema) {
+    if (replace_where_ || !constants_.empty() || OverwritesDynamically()) {
+      Fail("DELTA_OVERWRITE_SCHEMA_WITH_DYNAMIC_PARTITION_OVERWRITE",
+           "overwriteSchema needs a write that replaces all of the table.");
+    }
+    delta::TableSpec spec = write_.definition().ToSpec();
+    spec.schema = AsNewColumns(schema);
+    write_.transaction().Define(std::move(spec));
+  }
+
+  void ReadPartitionClause() {
+    const delta::Definition& table = write_.table().definition();
+    for (const ast::PartitionValue& entry : statement_.partition) {
+      const std::optional<size_t> column = FindField(table.schema(), entry.column);
+      if (!column || !table.IsPartitionColumn(*column)) {
+        Fail("NON_PARTITION_COLUMN", "{} is not a partition column.", SpellName(entry.column));
+      }
+      if (!entry.value) continue;
+      const sql::Term value = AnalyzeOverRow(*entry.value, {}, "", context_).term;
+      constants_[*column] = sql::Cast(value, table.schema()[*column].type, context_.terms());
+    }
+  }
+
+  bool OverwritesDynamically() const {
+    Settings settings = context_.settings();
+    if (const auto mode = FindOption(options_, "partitionOverwriteMode")) {
+      settings.Set(std::string(kOverwriteMode), *mode);
+    }
+    return statement_.overwrite && !replace_where_ &&
+           !write_.table().definition().partition_columns().empty() &&
+           SameName(settings.Find(kOverwriteMode).value(), "dynamic");
+  }
+
+  RowCheck ReplacedRowsCheck() {
+    RowExpression condition =
+        AnalyzeOverRow(*replace_where_->tree, write_.definition().schema(), kNewRow, context_);
+    condition.term = sql::Condition(condition.term);
+    return {std::move(condition), "DELTA_REPLACE_WHERE_MISMATCH",
+            Format("the condition of REPLACE WHERE ({})", replace_where_->text)};
+  }
+
+  Predicate Equals(size_t column, const Value& value) const {
+    const Field& field = write_.table().definition().schema()[column];
+    if (IsNullPartitionValue(Column::Repeat(field.type, value, 1), 0)) {
+      return {Predicate::Kind::kIsNull, {field.name}};
+    }
+    return {Predicate::Kind::kIn, {field.name}, {value}};
+  }
+
+  // Partition values are exact, so skipping leaves just the partition's own files.
+  void RemoveStaticPartition() {
+    Predicate partition;
+    for (const auto& [column, value] : constants_) {
+      partition = Both(std::move(partition), Equals(column, context_.terms().evaluate(value)));
+    }
+    write_.Add({.removed = write_.transaction().ReadFiles(partition)});
+  }
+
+  void RemoveWrittenPartitions() {
+    const delta::Definition& table = write_.definition();
+    const auto partition_of = [&](const delta::DataFile& file) {
+      return delta::PartitionOf(table, file, *context_.zone());
+    };
+    std::set<Partition, PartitionLess> written;
+    for (const delta::DataFile& file : write_.FinishFiles().added) {
+      written.insert(partition_of(file));
+    }
+
+    // Each column is among the written values: a cheap test that also holds for some other files.
+    Predicate candidates;
+    for (size_t i = 0; i < table.partition_columns().size(); ++i) {
+      std::set<Value, ValueLess> values;
+      for (const Partition& partition : written) {
+        values.insert(partition[i]);
+      }
+      const ColumnPath column = {table.schema()[table.partition_columns()[i]].name};
+      Predicate any{Predicate::Kind::kOr};
+      if (values.erase(Value()) > 0) any.children.push_back({Predicate::Kind::kIsNull, column});
+      any.children.push_back({Predicate::Kind::kIn, column, {values.begin(), values.end()}});
+      candidates = Both(std::move(candidates), std::move(any));
+    }
+    std::vector<delta::DataFile> files = write_.transaction().ReadFiles(candidates);
+    std::erase_if(files, [&](const auto& file) { return !written.contains(partition_of(file)); });
+    write_.Add({.removed = std::move(files)});
+  }
+
+  const ast::Insert& statement_;
+  const ast::Options& options_;
+  Context& context_;
+  TableWrite write_;
+  std::optional<ast::WrittenExpression> replace_where_;
+  std::map<size_t, sql::Term> constants_;  // From PARTITION, by column.
+};
+
+}  // namespace
+
+Rows Run(const ast::Insert& statement, Context& context) {
+  return InsertCommand(statement, context).Run();
+}
+
+}  // namespace bayou::commands

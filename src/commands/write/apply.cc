@@ -1,0 +1,252 @@
+#include "commands/write/apply.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "commands/session/table_source.h"
+#include "commands/write/partitioning.h"
+#include "commands/write/stored_file.h"
+#include "delta/data_file.h"
+#include "parquet/rewrite.h"
+
+namespace bayou::commands {
+namespace {
+
+using parquet::RowRange;
+
+// Below this size, either way is cheap, and we do as Spark does: the file gets a deletion vector.
+constexpr int64_t kMinRowsToRewrite = 1024;
+// A real change nearly always shows in the first rows, which cost only a page of each column.
+constexpr int64_t kProbedRows = 4096;
+
+class FileTask {
+ public:
+  FileTask(ApplyPlan& plan, const FileChanges& changes)
+      : plan_(plan),
+        write_(plan.outputs.plan()),
+        table_(*write_.table),
+        changes_(changes),
+        file_(write_, changes.file()),
+        gone_(file_.dead_rows()) {
+    gone_.Add(changes.deleted());
+  }
+
+  TaskResult Run() {
+    // The change feed and row tracking report an update even if it changed no value.
+    const bool may_keep = changes_.deleted().empty() && !plan_.purges &&
+                          !table_.has_change_feed() && write_.format.tracking.empty();
+    if (may_keep && !ChangesAnyValue()) return {.kept_files = 1};
+
+    const int64_t rows = file_.reader().row_count();
+    const int64_t leaving = gone_.size() + changes_.updated().size();
+    const bool marks = table_.writes_deletion_vectors() && !plan_.purges && leaving < rows &&
+                       (rows < kMinRowsToRewrite || leaving <= rows / 2);
+    TaskResult result = marks ? MarkRows() : Rewrite();
+    result.removed.push_back(changes_.file());
+    return result;
+  }
+
+ private:
+  bool ChangesAnyValue() const {
+    const std::vector<RowRange>& groups = file_.reader().row_groups();
+    const auto first = std::ranges::find_if(groups, [&](RowRange group) {
+      return changes_.updated().CountWithin(group.first, group.count) > 0;
+    });
+    if (first == groups.end()) return false;
+    const int64_t first_row = RowsWithin(changes_.updated(), *first).front();
+    if (ChangesAnyValue({first_row, kProbedRows})) return true;
+
+    std::atomic<bool> changed = false;
+    plan_.workers.ForEach(groups.size(), [&](size_t i) {
+      if (!changed && ChangesAnyValue(groups[i])) changed = true;
+    });
+    return changed;
+  }
+
+  bool ChangesAnyValue(RowRange range) const {
+    const Updates updates = changes_.LoadUpdates(range);
+    const size_t count = updates.values.columns.size();
+    const size_t start = plan_.telling_column;
+    for (size_t step = 0; step < count; ++step) {
+      const size_t i = (start + step) % count;
+      const Column old = file_.ReadColumn(plan_.updated_columns[i], updates.rows);
+      for (size_t row = 0; row < old.size; ++row) {
+        if (Identical(old, row, updates.values.columns[i], row)) continue;
+        plan_.telling_column = i;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // The whole new rows, without tracking.
+  Batch CompleteRows(Updates updates) const {
+    Batch rows;
+    rows.size = updates.rows.size();
+    rows.columns.resize(table_.schema().size());
+    plan_.workers.ForEach(rows.columns.size(), [&](size_t column) {
+      const std::optional<size_t> slot = SlotOf(column);
+      rows.columns[column] =
+          slot ? std::move(updates.values.columns[*slot]) : file_.ReadColumn(column, updates.rows);
+    });
+    return rows;
+  }
+
+  // Where the updates have the table's `column`.
+  std::optional<size_t> SlotOf(size_t column) const {
+    const auto found = std::ranges::lower_bound(plan_.updated_columns, column);
+    if (found == plan_.updated_columns.end() || *found != column) return std::nullopt;
+    return found - plan_.updated_columns.begin();
+  }
+
+  // Writes updated rows to new files. The caller takes them out of this one.
+  void Relocate(Updates updates) const {
+    if (updates.rows.empty()) return;
+    std::vector<Column> tracking = file_.ReadTracking(updates.rows);
+    Batch rows = CompleteRows(std::move(updates));
+    if (!tracking.empty()) {
+      // A NULL version stands for that of the file's commit.
+      rows.columns.push_back(std::move(tracking[0]));
+      rows.columns.push_back(Column::Repeat(TypeId::kLong, {}, rows.size));
+    }
+    Outputs::Lease(plan_.outputs).Relocate(rows);
+  }
+
+  void RecordChanges(RowRange range, const Updates& updates) const {
+    if (!write_.writes_change_files) return;
+    const auto record = [&](std::string_view change_type, Batch rows) {
+      Outputs::Lease(plan_.outputs).RecordChange(change_type, rows);
+    };
+    if (const auto deleted = RowsWithin(changes_.deleted(), range); !deleted.empty()) {
+      record("delete", file_.ReadRows(deleted));
+    }
+    if (updates.rows.empty()) return;
+
+    Batch rows = file_.ReadRows(updates.rows);
+    Outputs::Lease(plan_.outputs).RecordChange("update_preimage", rows);
+    for (size_t i = 0; i < plan_.updated_columns.size(); ++i) {
+      rows.columns[plan_.updated_columns[i]] = updates.values.columns[i];
+    }
+    record("update_postimage", std::move(rows));
+  }
+
+  TaskResult MarkRows() {
+    const std::vector<RowRange>& groups = file_.reader().row_groups();
+    plan_.workers.ForEach(groups.size(), [&](size_t i) {
+      Updates updates = changes_.LoadUpdates(groups[i]);
+      RecordChanges(groups[i], updates);
+      Relocate(std::move(updates));
+    });
+    gone_.Add(changes_.updated());
+    return {
+        .added = {delta::WithDeletionVector(changes_.file(), plan_.outputs.vectors().Write(gone_),
+                                            file_.reader().row_count())}};
+  }
+
+  // The updates that put their row into another partition.
+  Updates Departures(const Updates& updates) const {
+    std::vector<uint32_t> departing;
+    const std::vector<size_t>& columns = table_.partition_columns();
+    for (size_t i = 0; i < columns.size(); ++i) {
+      const std::optional<size_t> slot = SlotOf(columns[i]);
+      if (!slot || updates.rows.empty()) continue;
+      const Column& values = updates.values.columns[*slot];
+      const Column old = Column::Repeat(values.type, file_.partition()[i], 1);
+      for (uint32_t row = 0; row < values.size; ++row) {
+        const bool stays =
+            IsNullPartitionValue(values, row) ? old.IsNull(0) : Identical(values, row, old, 0);
+        if (!stays) departing.push_back(row);
+      }
+    }
+    std::ranges::sort(departing);
+    departing.erase(std::ranges::unique(departing).begin(), departing.end());
+
+    Updates departures{.values = updates.values.EmptyCopy()};
+    departures.values.AppendRows(updates.values, departing);
+    for (const uint32_t row : departing) {
+      departures.rows.push_back(updates.rows[row]);
+    }
+    return departures;
+  }
+
+  parquet::Edits EditsFor(RowRange range) {
+    Updates updates = changes_.LoadUpdates(range);
+    RecordChanges(range, updates);
+
+    parquet::Edits edits{.deleted = gone_.OffsetsWithin(range.first, range.count)};
+    Updates departures = Departures(updates);
+    const auto dead = std::ssize(edits.deleted);
+    for (const int64_t row : departures.rows) {
+      edits.deleted.push_back(row - range.first);
+    }
+    std::ranges::inplace_merge(edits.deleted, edits.deleted.begin() + dead);
+    Relocate(std::move(departures));
+
+    const auto updated = std::make_shared<parquet::RowList>(
+        changes_.updated().OffsetsWithin(range.first, range.count));
+    for (const size_t column : write_.format.stored_columns) {
+      std::optional<parquet::Replacement>& replacement = edits.replacements.emplace_back();
+      const std::optional<size_t> slot = SlotOf(column);
+      if (slot && !updated->empty())
+        replacement = {updated, std::move(updates.values.columns[*slot])};
+    }
+    if (!write_.format.tracking.empty()) MaterializeTracking(range, *updated, edits);
+    return edits;
+  }
+
+  // Rows keep their ids and versions only if the new file spells them out.
+  void MaterializeTracking(RowRange range, const parquet::RowList& updated,
+                           parquet::Edits& edits) const {
+    std::vector<int64_t> rows(range.count);
+    std::iota(rows.begin(), rows.end(), range.first);
+    std::vector<Column> tracking = file_.ReadTracking(rows);
+    Column& versions = tracking[1];
+    std::fill_n(versions.nulls.Extend(range.count), range.count, 0);
+    for (const uint32_t row : updated) {
+      versions.nulls.data()[row] = 1;
+    }
+
+    const auto all = std::make_shared<parquet::RowList>(range.count);
+    std::iota(all->begin(), all->end(), 0);
+    for (Column& column : tracking) {
+      edits.replacements.emplace_back(parquet::Replacement{all, std::move(column)});
+    }
+  }
+
+  TaskResult Rewrite() {
+    const std::string path = delta::NewDataFilePath(table_, file_.partition());
+    const parquet::RewriteRequest request{
+        .schema = write_.format.schema,
+        .edits = [&](RowRange range) { return EditsFor(range); },
+        .create_file =
+            [&] { return plan_.outputs.upload().Create(write_.folder.root() + "/" + path); },
+        .always_write = true,
+        .options = write_.format.options};
+    const parquet::RewriteResult written =
+        parquet::RewriteFile(file_.reader(), request, plan_.workers);
+    if (written.outcome != parquet::RewriteResult::Outcome::kWritten) return {};
+
+    return {.added = {delta::MakeDataFile(table_, path, written.file_size, file_.partition(),
+                                          written.statistics)},
+            .copied_rows = file_.reader().row_count() - gone_.size() - changes_.updated().size(),
+            .copied_chunks = written.chunks_copied,
+            .patched_chunks = written.chunks_patched,
+            .encoded_chunks = written.chunks_encoded};
+  }
+
+  ApplyPlan& plan_;
+  const WritePlan& write_;
+  const delta::Definition& table_;
+  const FileChanges& changes_;
+  const StoredFile file_;
+  delta::RowSet gone_;  // Deleted earlier, or now.
+};
+
+}  // namespace
+
+TaskResult Apply(ApplyPlan& plan, const FileChanges& changes) {
+  return FileTask(plan, changes).Run();
+}
+
+}  // namespace bayou::commands

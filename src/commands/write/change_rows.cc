@@ -1,0 +1,73 @@
+#include "commands/write/change_rows.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "commands/write/apply.h"
+
+namespace bayou::commands {
+
+ChangedRows ChangeRows(const RowPlan& plan, Target* target, TableWrite& write, Repeats repeats) {
+  const RowQuery query = BuildRowQuery(plan, write.definition(), write.context());
+  ChangedRows changed{Match(plan, query, target, repeats, write)};
+  for (size_t i = 0; i < plan.actions.size(); ++i) {
+    if (plan.actions[i].kind == Action::Kind::kInsert) changed.inserted += changed.by_action[i];
+  }
+
+  if (target != nullptr) {
+    std::vector<const FileChanges*> touched;
+    for (const FileChanges& file : target->files()) {
+      changed.updated += file.updated().size();
+      changed.deleted += file.deleted().size();
+      if (!file.updated().empty() || !file.deleted().empty()) touched.push_back(&file);
+    }
+    ApplyAll(touched, query.updated_columns, false, write);
+  }
+
+  if (auto schema = AdvanceIdentities(plan, write.definition().schema(), changed.by_action)) {
+    delta::TableSpec spec = write.definition().ToSpec();
+    spec.schema = std::move(*schema);
+    write.transaction().Alter(std::move(spec));
+  }
+  return changed;
+}
+
+void ApplyAll(std::span<const FileChanges* const> files, std::span<const size_t> updated_columns,
+              bool purges, TableWrite& write) {
+  Workers& workers = write.context().workers();
+  ApplyPlan plan{write.outputs(), updated_columns, workers, purges};
+  std::vector<TaskResult> results(files.size());
+  workers.ForEach(files.size(), [&](size_t i) { results[i] = Apply(plan, *files[i]); });
+  for (TaskResult& result : results) {
+    write.Add(std::move(result));
+  }
+}
+
+Metrics FileMetrics(const FileCounts& files) {
+  return {{"numAddedFiles", files.added_files},
+          {"numAddedBytes", files.added_bytes},
+          {"numRemovedFiles", files.removed_files},
+          {"numRemovedBytes", files.removed_bytes},
+          {"numAddedChangeFiles", files.change_files},
+          {"numCopiedRows", files.copied_rows},
+          {"numDeletionVectorsAdded", files.added_vectors},
+          {"numDeletionVectorsRemoved", files.removed_vectors},
+          {"numDeletionVectorsUpdated", files.updated_vectors}};
+}
+
+Rows AffectedRows(int64_t count) {
+  Rows rows({{"num_affected_rows", TypeId::kLong}});
+  rows.Add({count});
+  return rows;
+}
+
+delta::TextMap PredicateParameter(const std::optional<ast::WrittenExpression>& where) {
+  return {{"predicate", where ? JsonList({&where->text, 1}) : "[]"}};
+}
+
+void RethrowForUpdate(const Error& error) {
+  if (error.error_class() != "CAST_OVERFLOW_IN_TABLE_INSERT") throw;
+  throw Error("DELTA_CAST_OVERFLOW_IN_TABLE_WRITE", error.message());
+}
+
+}  // namespace bayou::commands

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "base/error.h"
+#include "commands/write/match.h"
+
+namespace bayou::commands {
+
+struct ChangedRows {
+  std::vector<int64_t> by_action;  // A repeated row counts each time.
+  int64_t inserted = 0;
+  int64_t updated = 0;
+  int64_t deleted = 0;
+};
+
+// Matches and applies `plan`, on a write that has started. `target` is as for Match.
+ChangedRows ChangeRows(const RowPlan& plan, Target* target, TableWrite& write,
+                       Repeats repeats = Repeats::kRefused);
+
+// Applies the changes of each file, on all threads.
+void ApplyAll(std::span<const FileChanges* const> files, std::span<const size_t> updated_columns,
+              bool purges, TableWrite& write);
+
+// The metrics that UPDATE and DELETE have in common.
+Metrics FileMetrics(const FileCounts& files);
+
+// The result of UPDATE and DELETE.
+Rows AffectedRows(int64_t count);
+
+// The parameter "predicate" of their history.
+delta::TextMap PredicateParameter(const std::optional<ast::WrittenExpression>& where);
+
+// Spark's classes for a failed UPDATE or MERGE, where they differ from those of INSERT.
+[[noreturn]] void RethrowForUpdate(const Error& error);
+
+}  // namespace bayou::commands

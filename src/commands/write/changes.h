@@ -1,0 +1,58 @@
+// What Match hands to Apply: for each file, the rows to delete and the new values of others.
+
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "delta/actions.h"
+#include "delta/row_set.h"
+#include "parquet/file_reader.h"
+#include "store/spool.h"
+
+namespace bayou::commands {
+
+// New values for some rows of a file.
+struct Updates {
+  std::vector<int64_t> rows;  // Ascending.
+  Batch values;               // Of the updated columns.
+};
+
+// Several threads may add to it, and afterwards several may read it.
+class FileChanges {
+ public:
+  enum class Fate { kDeleted, kUpdated, kLeft };
+
+  explicit FileChanges(delta::DataFile file) : file_(std::move(file)) {}
+
+  const delta::DataFile& file() const { return file_; }
+
+  // `rows` ascend. Returns one of them that has been claimed more than once, if any has.
+  std::optional<int64_t> Claim(std::span<const int64_t> rows, Fate fate);
+  // The values for `rows`, which were claimed as updated.
+  void AddValues(std::span<const int64_t> rows, Batch values, store::Spool& spool);
+
+  const delta::RowSet& deleted() const { return deleted_; }
+  const delta::RowSet& updated() const { return updated_; }
+  Updates LoadUpdates(parquet::RowRange range) const;
+
+ private:
+  // Updates in the order of their rows, whose positions are the last column.
+  struct Run {
+    int64_t first_row = 0;
+    int64_t last_row = 0;
+    store::SpooledBatch batch;
+  };
+
+  const delta::DataFile file_;
+  std::mutex mutex_;
+  delta::RowSet claimed_;
+  delta::RowSet deleted_;
+  delta::RowSet updated_;
+  std::vector<Run> runs_;
+};
+
+}  // namespace bayou::commands

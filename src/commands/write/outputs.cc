@@ -1,0 +1,39 @@
+#include "commands/write/outputs.h"
+
+#include <utility>
+
+namespace bayou::commands {
+
+Outputs::Lease::Lease(Outputs& outputs) : plan_(outputs.plan_), data_(outputs.data_) {
+  if (plan_.writes_change_files) changes_.emplace(outputs.changes_);
+}
+
+void Outputs::Lease::Insert(Batch& rows) {
+  RecordChange("insert", rows);
+  for (const Field& column : plan_.format.tracking) {
+    rows.columns.emplace_back(column.type).AppendNulls(rows.size);
+  }
+  data_.Add(rows);
+  rows.columns.resize(plan_.table->schema().size());
+}
+
+void Outputs::Lease::RecordChange(std::string_view change_type, Batch& rows) {
+  if (!changes_) return;
+  rows.columns.push_back(Column::Repeat(TypeId::kString, std::string(change_type), rows.size));
+  changes_->Add(rows);
+  rows.columns.pop_back();
+}
+
+Outputs::Outputs(WritePlan plan, store::Upload& upload, store::Spool& spool, size_t row_group_bytes)
+    : plan_(std::move(plan)),
+      upload_(upload),
+      data_({plan_, FileKind::kData, upload}, spool, row_group_bytes),
+      changes_({plan_, FileKind::kChange, upload}, spool, row_group_bytes),
+      vectors_(plan_.folder, upload) {}
+
+TaskResult Outputs::Finish(Workers& workers) {
+  vectors_.Close();
+  return {.added = data_.Finish(workers), .change_files = changes_.Finish(workers)};
+}
+
+}  // namespace bayou::commands

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/column.h"
+
+namespace bayou::commands {
+
+// Delta stores an empty string or binary in a partition column as NULL.
+bool IsNullPartitionValue(const Column& column, size_t row);
+
+// The rows of a batch that belong to one partition.
+struct PartitionRows {
+  std::vector<Value> values;
+  std::vector<uint32_t> rows;
+};
+
+// Groups rows by their values in `columns`. A key is the same for a partition in every batch.
+std::unordered_map<std::string, PartitionRows> GroupByPartition(const Batch& batch,
+                                                                std::span<const size_t> columns);
+
+}  // namespace bayou::commands

@@ -1,0 +1,57 @@
+#include "commands/write/stored_file.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "commands/session/table_source.h"
+#include "delta/data_file.h"
+#include "delta/deletion_vector.h"
+
+namespace bayou::commands {
+
+StoredFile::StoredFile(const WritePlan& plan, const delta::DataFile& action)
+    : plan_(plan),
+      action_(action),
+      reader_(plan.folder.store().Open(plan.folder.Resolve(action.path), action.size),
+              MatchingOf(*plan.table)),
+      partition_(delta::PartitionOf(*plan.table, action, *plan.zone)),
+      dead_rows_(delta::ReadDeletedRows(plan.folder, action)) {}
+
+Column StoredFile::ReadColumn(size_t column, std::span<const int64_t> rows) const {
+  const Field& field = plan_.table->physical_schema()[column];
+  const std::vector<size_t>& partition_columns = plan_.table->partition_columns();
+  const auto found = std::ranges::find(partition_columns, column);
+  if (found == partition_columns.end()) return std::move(reader_.Read({field}, rows).columns[0]);
+  return Column::Repeat(field.type, partition_[found - partition_columns.begin()], rows.size());
+}
+
+Batch StoredFile::ReadRows(std::span<const int64_t> rows) const {
+  Batch batch;
+  batch.size = rows.size();
+  for (size_t column = 0; column < plan_.table->schema().size(); ++column) {
+    batch.columns.push_back(ReadColumn(column, rows));
+  }
+  return batch;
+}
+
+std::vector<Column> StoredFile::ReadTracking(std::span<const int64_t> rows) const {
+  if (plan_.format.tracking.empty()) return {};
+  if (!action_.base_row_id || !action_.default_row_commit_version) {
+    Fail("DELTA_ROW_ID_MISSING", "The table tracks rows, but its log gives {} no row ids.",
+         action_.path);
+  }
+
+  std::vector<Column> tracking = reader_.Read(plan_.format.tracking, rows).columns;
+  Column& ids = tracking[0];
+  Column& versions = tracking[1];
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (ids.IsNull(i)) ids.values.As<int64_t>()[i] = *action_.base_row_id + rows[i];
+    if (versions.IsNull(i)) versions.values.As<int64_t>()[i] = *action_.default_row_commit_version;
+  }
+  ids.nulls.Clear();
+  versions.nulls.Clear();
+  return tracking;
+}
+
+}  // namespace bayou::commands

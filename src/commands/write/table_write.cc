@@ -1,0 +1,209 @@
+#include "commands/write/table_write.h"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "base/error.h"
+#include "base/json_writer.h"
+#include "base/text.h"
+#include "delta/data_file.h"
+
+namespace bayou::commands {
+namespace {
+
+constexpr size_t kMinRowGroupBytes = 8 << 20;
+constexpr size_t kMaxRowGroupBytes = 64 << 20;
+
+}  // namespace
+
+TableWrite::TableWrite(Context& context, OpenTable table, const ast::Options& options)
+    : context_(context),
+      table_(std::move(table)),
+      transaction_(table_.table, table_.snapshot, *context.zone(), context.workers()),
+      upload_(context.store().BeginUpload()),
+      user_metadata_(FindOption(options, "userMetadata")) {
+  if (!user_metadata_) user_metadata_ = context.settings().Find(kUserMetadata);
+  ReadTransactionId(options);
+  if (!id_) return;
+
+  const std::optional<int64_t> stored =
+      table_.snapshot ? transaction_.ReadTransactionVersion(id_->app_id) : std::nullopt;
+  is_replay_ = stored >= id_->version;
+  if (is_replay_) ClaimTransactionId();
+}
+
+void TableWrite::ReadTransactionId(const ast::Options& options) {
+  std::optional<std::string> app_id = FindOption(options, "txnAppId");
+  std::optional<std::string> version = FindOption(options, "txnVersion");
+  if (!app_id && !version) {
+    app_id = context_.settings().Find(kTxnAppId);
+    version = context_.settings().Find(kTxnVersion);
+    id_from_session_ = true;
+  }
+  if (app_id.has_value() != version.has_value()) {
+    Fail("DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS",
+         "txnAppId and txnVersion go together: give both, or neither.");
+  }
+  if (app_id) id_ = {*app_id, ParseWholeNumber("txnVersion", *version)};
+}
+
+// Spark would silently drop a second statement that runs under the same settings.
+void TableWrite::ClaimTransactionId() {
+  if (!id_from_session_) return;
+  context_.session().Update([&](SessionVariables& variables) {
+    const std::pair claim(id_->version, context_.fingerprint());
+    auto& owner = variables.transaction_owners.try_emplace({table_.place.root, id_->app_id}, claim)
+                      .first->second;
+    if (is_replay_ && owner.first == claim.first && owner.second != claim.second) {
+      Fail("TRANSACTION_VERSION_REUSED",
+           "Another statement has already written to {} as version {} of '{}', so this one would "
+           "be dropped. Raise txnVersion first.",
+           table_.place.ToString(), id_->version, id_->app_id);
+    }
+    owner = claim;
+    if (variables.settings.IsTrue(kTxnAutoReset)) variables.settings.Reset(kTxnVersion);
+  });
+}
+
+std::shared_ptr<const delta::Definition> TableWrite::ShareDefinition() const {
+  if (table_.snapshot && &definition() == &table_.definition()) {
+    return table_.snapshot->shared_definition();
+  }
+  return std::make_shared<delta::Definition>(definition());
+}
+
+Rows TableWrite::Skipped(Rows rows) {
+  rows.schema.push_back({"skipped", TypeId::kBoolean, false});
+  rows.batch.columns.push_back(Column::Repeat(TypeId::kBoolean, int64_t{1}, 1));
+  rows.batch.size = 1;
+  return rows;
+}
+
+void TableWrite::Evolve(const Schema& schema) {
+  if (DataType::Struct(schema) == DataType::Struct(definition().schema())) return;
+  delta::TableSpec spec = definition().ToSpec();
+  spec.schema = schema;
+  transaction_.Alter(std::move(spec));
+}
+
+Outputs& TableWrite::Start(bool changes_rows) {
+  WritePlan plan{transaction_.folder(), ShareDefinition(), context_.zone(),
+                 FileFormat(definition(), context_.settings()),
+                 changes_rows && definition().has_change_feed()};
+  const size_t share = context_.resources().memory_limit / 8 / context_.workers().thread_count();
+  return outputs_.emplace(std::move(plan), *upload_, *context_.spool(),
+                          std::clamp(share, kMinRowGroupBytes, kMaxRowGroupBytes));
+}
+
+int64_t TableWrite::Remove(std::vector<delta::DataFile> files) {
+  int64_t rows = 0;
+  for (const delta::DataFile& file : files) {
+    std::optional<int64_t> stored = delta::RowCount(file);
+    if (!stored) {
+      const std::string path = transaction_.folder().Resolve(file.path);
+      stored = parquet::FileReader(context_.store().Open(path, file.size)).row_count();
+    }
+    rows += *stored - delta::DeletedRowCount(file);
+  }
+  Add({.removed = std::move(files)});
+  return rows;
+}
+
+const TaskResult& TableWrite::FinishFiles() {
+  if (outputs_) Add(outputs_->Finish(context_.workers()));
+  outputs_.reset();
+  return result_;
+}
+
+FileCounts TableWrite::CountFiles() {
+  FinishFiles();
+  FileCounts counts{.change_files = std::ssize(result_.change_files),
+                    .copied_rows = result_.copied_rows};
+  // A file that only gets a new deletion vector counts as neither added nor removed.
+  std::unordered_set<std::string_view> with_new_vector;
+  for (const delta::DataFile& file : result_.added) {
+    if (file.deletion_vector) {
+      with_new_vector.insert(file.path);
+      ++counts.added_vectors;
+    } else {
+      ++counts.added_files;
+      counts.added_bytes += file.size;
+    }
+  }
+  for (const delta::DataFile& file : result_.removed) {
+    if (file.deletion_vector) ++counts.removed_vectors;
+    if (!with_new_vector.contains(file.path)) {
+      ++counts.removed_files;
+      counts.removed_bytes += file.size;
+    } else if (file.deletion_vector) {
+      ++counts.updated_vectors;
+    }
+  }
+  return counts;
+}
+
+void TableWrite::Commit(std::string operation, delta::TextMap parameters, Metrics metrics,
+                        int64_t affected_rows) {
+  FinishFiles();
+  for (delta::DataFile& file : result_.removed) {
+    transaction_.Remove(std::move(file));
+  }
+  for (delta::DataFile& file : result_.added) {
+    transaction_.Add(std::move(file));
+  }
+  for (delta::DataFile& file : result_.change_files) {
+    transaction_.AddChangeFile(std::move(file));
+  }
+  if (id_) transaction_.SetTransactionVersion(id_->app_id, id_->version);
+  if (affected_rows == 0 && transaction_.empty()) return;
+
+  for (ScanLog::Entry& scan : context_.ScansOf(table_.place)->Take()) {
+    transaction_.RecordRead(std::move(scan.predicate), scan.files);
+  }
+  const auto elapsed = std::chrono::steady_clock::now() - start_;
+  metrics.emplace_back("executionTimeMs", elapsed / std::chrono::milliseconds(1));
+  if (result_.kept_files + result_.copied_chunks + result_.patched_chunks + result_.encoded_chunks >
+      0) {
+    metrics.insert(metrics.end(), {{"numUnchangedFiles", result_.kept_files},
+                                   {"numCopiedColumnChunks", result_.copied_chunks},
+                                   {"numPatchedColumnChunks", result_.patched_chunks},
+                                   {"numEncodedColumnChunks", result_.encoded_chunks}});
+  }
+
+  context_.workers().CheckCancelled();
+  transaction_.Commit(
+      {std::move(operation), std::move(parameters), std::move(metrics), user_metadata_},
+      upload_.get());
+  if (id_) ClaimTransactionId();
+}
+
+std::optional<std::string> FindOption(const ast::Options& options, std::string_view name) {
+  const auto found = options.find(ToLower(name));
+  return found != options.end() ? std::optional(found->second) : std::nullopt;
+}
+
+bool IsOptionTrue(const ast::Options& options, std::string_view name) {
+  return ParseBoolean(name, FindOption(options, name).value_or("false"));
+}
+
+void CheckOptions(const ast::Options& options, std::initializer_list<std::string_view> known) {
+  const std::initializer_list<std::string_view> common = {"txnAppId", "txnVersion", "userMetadata"};
+  for (const auto& option : options) {
+    const auto is_named = [&](std::string_view name) { return SameName(name, option.first); };
+    if (std::ranges::none_of(common, is_named) && std::ranges::none_of(known, is_named)) {
+      Fail("UNSUPPORTED_FEATURE.OPTION", "This statement has no option {}.", option.first);
+    }
+  }
+}
+
+std::string JsonList(std::span<const std::string> items) {
+  JsonWriter json;
+  json.BeginArray();
+  for (const std::string& item : items) {
+    json.String(item);
+  }
+  return json.EndArray().Finish();
+}
+
+}  // namespace bayou::commands

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands/session/context.h"
+#include "commands/write/outputs.h"
+#include "delta/transaction.h"
+
+namespace bayou::commands {
+
+using Metrics = std::vector<std::pair<std::string, int64_t>>;
+
+// What a write did to the table's files.
+struct FileCounts {
+  int64_t added_files = 0;
+  int64_t added_bytes = 0;
+  int64_t removed_files = 0;
+  int64_t removed_bytes = 0;
+  int64_t change_files = 0;
+  int64_t added_vectors = 0;
+  int64_t removed_vectors = 0;
+  int64_t updated_vectors = 0;
+  int64_t copied_rows = 0;
+};
+
+// One statement's transaction on its target, with its new files and its transaction id. If it ends
+// without a commit, the files are deleted.
+class TableWrite {
+ public:
+  // `table` has no snapshot if it is to be created. `options` may hold txnAppId, txnVersion and
+  // userMetadata, which come before the session's.
+  TableWrite(Context& context, OpenTable table, const ast::Options& options);
+
+  Context& context() const { return context_; }
+  const OpenTable& table() const { return table_; }
+  delta::Transaction& transaction() { return transaction_; }
+  // What the table is after this write.
+  const delta::Definition& definition() const { return transaction_.definition(); }
+  std::shared_ptr<const delta::Definition> ShareDefinition() const;
+
+  // Whether the table already holds this write's transaction id. The statement must then do
+  // nothing, and return Skipped.
+  bool is_replay() const { return is_replay_; }
+  // `rows` with one more column, `skipped`, which is true.
+  static Rows Skipped(Rows rows);
+
+  // Does nothing if `schema` is the table's.
+  void Evolve(const Schema& schema);
+
+  // Call it once the definition is final. `changes_rows` is whether single rows of old files may
+  // change, as opposed to whole files coming and going.
+  Outputs& Start(bool changes_rows);
+  Outputs& outputs() { return *outputs_; }
+  void Add(TaskResult result) { result_.Add(std::move(result)); }
+  // Removes whole files, and returns how many rows go with them.
+  int64_t Remove(std::vector<delta::DataFile> files);
+
+  // Ends the new files, and gives all that was added so far.
+  const TaskResult& FinishFiles();
+  FileCounts CountFiles();
+
+  // As in Spark, a write that affected no rows and changed nothing else makes no version.
+  void Commit(std::string operation, delta::TextMap parameters, Metrics metrics,
+              int64_t affected_rows);
+
+ private:
+  void ReadTransactionId(const ast::Options& options);
+  void ClaimTransactionId();
+
+  Context& context_;
+  OpenTable table_;
+  delta::Transaction transaction_;
+  std::unique_ptr<store::Upload> upload_;
+  std::optional<Outputs> outputs_;
+  TaskResult result_;
+  std::optional<std::string> user_metadata_;
+  std::optional<delta::AppTransaction> id_;
+  bool id_from_session_ = false;
+  bool is_replay_ = false;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+// The value of an option, whose name is given in Spark's spelling.
+std::optional<std::string> FindOption(const ast::Options& options, std::string_view name);
+bool IsOptionTrue(const ast::Options& options, std::string_view name);
+// Refuses any option but those of TableWrite, and `known`.
+void CheckOptions(const ast::Options& options, std::initializer_list<std::string_view> known);
+
+// ["a","b"], as the history lists predicates and columns.
+std::string JsonList(std::span<const std::string> items);
+
+}  // namespace bayou::commands

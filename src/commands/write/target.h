@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+#include "commands/write/changes.h"
+#include "commands/write/table_write.h"
+
+namespace bayou::commands {
+
+// The table that a statement changes, as its queries read it: with a number for each row's file,
+// which leads to that file's changes. It must outlive those queries.
+class Target {
+ public:
+  // `alias` may be empty. The write's definition must be final.
+  Target(TableWrite& write, const std::string& alias);
+
+  // For analysing expressions over a scan that is called `sql_alias`.
+  sql::ScopeRelation Scope(const std::string& sql_alias) const;
+  // How many columns a scan has, hidden ones included.
+  size_t scan_width() const { return schema_.size() + HiddenColumn::kRow; }
+
+  // A FROM item for the rows that may meet `predicate`.
+  std::string Scan(Predicate predicate = {});
+
+  // Thread-safe.
+  FileChanges& ChangesOf(int64_t file);
+  std::deque<FileChanges>& files() { return files_; }
+
+ private:
+  TableScan Describe();
+  int64_t Number(const delta::DataFile& file);
+
+  TableWrite& write_;
+  ast::Name qualifier_;
+  Schema schema_;  // With `_metadata`.
+  std::mutex mutex_;
+  std::unordered_map<std::string, int64_t> numbers_;
+  std::deque<FileChanges> files_;
+};
+
+}  // namespace bayou::commands
