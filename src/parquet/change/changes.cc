@@ -11,7 +11,7 @@ constexpr size_t kNoRow = std::numeric_limits<size_t>::max();
 
 size_t FirstOf(std::span<const uint32_t> rows) { return rows.empty() ? kNoRow : rows.front(); }
 
-bool SameBytes(Bytes left, Bytes right) {
+inline bool SameBytes(Bytes left, Bytes right) {
   if (left.size() != right.size()) return false;
   if (left.size() > sizeof(uint64_t))
     return std::memcmp(left.data(), right.data(), left.size()) == 0;
@@ -46,7 +46,7 @@ bool ChangesNothing(const Entries& page, const Values& dictionary, const Entries
 }
 
 // Joins it to the last one if nothing lies between them.
-void AddChange(const Change& change, std::vector<Change>& changes) {
+inline void AddChange(const Change& change, std::vector<Change>& changes) {
   if (changes.empty() || changes.back().old_end.entry != change.old_begin.entry ||
       changes.back().fresh_end.entry != change.fresh_begin.entry) {
     return changes.push_back(change);
@@ -69,10 +69,36 @@ size_t ChangeFinder::NextEditedRow() const {
   return std::min(FirstOf(deleted_), FirstOf(replaced_));
 }
 
+// The commonest case: no row before `end` is deleted, and each is one value on both sides.
+void ChangeFinder::FindAmongValues(const Entries& page, size_t end, const Values& dictionary,
+                                   std::vector<Change>& changes) {
+  const Values old = page.holds_indices ? dictionary : page.values;
+  const uint32_t* indices = page.holds_indices ? page.values.AsIndices().data() : nullptr;
+  const size_t count = std::ranges::lower_bound(replaced_, end) - replaced_.begin();
+  const std::span<const uint32_t> rows = replaced_.first(count);
+  const size_t first_row = row_;
+  const size_t first_fresh = fresh_at_.value;
+  const Values fresh = fresh_.values.Slice(first_fresh, count);
+
+  for (size_t i = 0; i < count; ++i) {
+    const size_t at = rows[i] - first_row;
+    if (SameBytes(old.At(indices != nullptr ? indices[at] : at), fresh.At(i))) continue;
+    const size_t now = first_fresh + i;
+    AddChange({{at, at}, {at + 1, at + 1}, {now, now}, {now + 1, now + 1}}, changes);
+  }
+  replaced_ = replaced_.subspan(count);
+  fresh_.Advance(fresh_at_, count);
+}
+
 void ChangeFinder::Find(const Entries& page, size_t rows, const Values& dictionary,
                         std::vector<Change>& changes) {
   changes.clear();
   const size_t end = row_ + rows;
+  if (page.repetition == nullptr && page.definition == nullptr && fresh_.definition == nullptr &&
+      FirstOf(deleted_) >= end && !replaced_.empty()) {
+    FindAmongValues(page, end, dictionary, changes);
+  }
+
   Position at;
   for (size_t row = NextEditedRow(); row < end; row = NextEditedRow()) {
     page.Advance(at, row - row_);

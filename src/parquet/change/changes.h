@@ -45,6 +45,8 @@ class ChangeFinder {
 
  private:
   size_t NextEditedRow() const;
+  void FindAmongValues(const Entries& page, size_t end, const Values& dictionary,
+                       std::vector<Change>& changes);
 
   const Entries& fresh_;
   std::span<const uint32_t> deleted_;

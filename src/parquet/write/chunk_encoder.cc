@@ -6,18 +6,11 @@
 namespace bayou::parquet {
 
 ChunkEncoder::ChunkEncoder(const OutputLeaf& leaf, const WriteOptions& options, PageEncoder& pages)
-    : leaf_(leaf), options_(options), page_encoder_(pages) {
-  Start();
-}
+    : leaf_(leaf), options_(options), page_encoder_(pages), mode_(FirstMode()) {}
 
-void ChunkEncoder::Start() {
+ChunkEncoder::Mode ChunkEncoder::FirstMode() const {
   const bool is_boolean = leaf_.storage.type == PhysicalType::kBoolean;
-  mode_ = is_boolean || options_.dictionary_bytes == 0 ? Mode::kPlain : Mode::kTrial;
-  dictionary_.Reset({.width = leaf_.storage.width()});
-  coded_entries_ = 0;
-  coded_values_ = 0;
-  coded_plain_size_ = 0;
-  chunk_size_ = 0;
+  return is_boolean || options_.dictionary_bytes == 0 ? Mode::kPlain : Mode::kTrial;
 }
 
 // It goes by the mean size of an entry, and so errs on long lists: those come in smaller steps.
@@ -32,13 +25,13 @@ void ChunkEncoder::Append(const Entries& entries) {
   for (Position at; at.entry < entries.count;) {
     const Position from = at;
     page_rows_ += entries.Advance(at, RowsThatFit(entries));
-    if (mode_ == Mode::kPlain) {
-      page_.Append(entries.Slice(from, at));
-    } else {
+    if (mode_ == Mode::kDictionary) {
       AppendIndices(entries.Slice(from, at));
+    } else {
+      page_.Append(entries.Slice(from, at));
     }
 
-    if (mode_ != Mode::kPlain && dictionary_.ByteSize() >= options_.dictionary_bytes) {
+    if (mode_ == Mode::kDictionary && dictionary_.ByteSize() >= options_.dictionary_bytes) {
       EndDictionary();
     } else if (page_rows_ >= options_.page_rows || page_.ValueBytes() >= options_.page_bytes) {
       EndPage();
@@ -49,21 +42,10 @@ void ChunkEncoder::Append(const Entries& entries) {
 void ChunkEncoder::AppendIndices(const Entries& entries) {
   indices_.Resize(entries.values.count * sizeof(uint32_t));
   dictionary_.Encode(entries.values, indices_.As<uint32_t>().data());
-  coded_entries_ += entries.count;
-  coded_values_ += entries.values.count;
-  coded_plain_size_ += entries.values.PlainSize();
-
   Entries coded = entries;
   coded.holds_indices = true;
   coded.values = Values::OfIndices(indices_.As<uint32_t>());
   page_.Append(coded);
-}
-
-// Values compress by a quarter or so, and indices hardly at all.
-bool ChunkEncoder::DictionaryPays() const {
-  constexpr size_t kPageOverhead = 24;
-  const size_t index_size = coded_values_ * IndexWidth(dictionary_.size()) / 8;
-  return kPageOverhead + dictionary_.ByteSize() + index_size * 4 / 3 < coded_plain_size_;
 }
 
 void ChunkEncoder::EndPage() {
@@ -74,10 +56,13 @@ void ChunkEncoder::EndPage() {
     return page_.Clear();
   }
 
+  trial_.Add(page_.view());
   trial_pages_.push_back(std::exchange(page_, {}));
-  // Where nearly all is NULL, the choice matters less than the memory that a trial holds.
-  const bool is_sparse = coded_entries_ > coded_plain_size_ && trial_pages_.size() > 1;
-  if (is_sparse || DictionaryPays()) EndTrial(true);
+  if (trial_.Pays()) {
+    EndTrial(Mode::kDictionary);
+  } else if (trial_.DictionarySize() >= options_.dictionary_bytes) {
+    EndTrial(Mode::kPlain);
+  }
 }
 
 void ChunkEncoder::WritePage(const Entries& entries) {
@@ -87,14 +72,15 @@ void ChunkEncoder::WritePage(const Entries& entries) {
   chunk_size_ += chunk_.pages.back().bytes.size();
 }
 
-void ChunkEncoder::EndTrial(bool keeps_dictionary) {
-  mode_ = keeps_dictionary ? Mode::kDictionary : Mode::kPlain;
-  ValueBuffer values;
+void ChunkEncoder::EndTrial(Mode verdict) {
+  mode_ = verdict;
+  trial_ = {};
+  if (verdict == Mode::kDictionary) dictionary_.Reset({.width = leaf_.storage.width()});
   for (const EntryBuffer& page : std::exchange(trial_pages_, {})) {
-    if (keeps_dictionary) {
-      WritePage(page.view());
+    if (verdict == Mode::kDictionary) {
+      Append(page.view());
     } else {
-      Append(LookUp(page.view(), dictionary_.values(), values));
+      WritePage(page.view());
     }
   }
 }
@@ -102,24 +88,26 @@ void ChunkEncoder::EndTrial(bool keeps_dictionary) {
 // Goes on in plain pages.
 void ChunkEncoder::EndDictionary() {
   EndPage();
-  if (mode_ == Mode::kTrial) return EndTrial(false);
-
   leaf_.MeasureValues(dictionary_.values(), chunk_.summary.statistics);
   chunk_.pages.insert(chunk_.pages.begin(),
                       page_encoder_.EncodeDictionary(leaf_, options_.codec, dictionary_.values()));
   chunk_size_ += chunk_.pages.front().bytes.size();
+  dictionary_ = {};
   mode_ = Mode::kPlain;
 }
 
 EncodedChunk ChunkEncoder::Finish() {
-  if (mode_ != Mode::kPlain) EndDictionary();
+  if (mode_ == Mode::kTrial) EndPage();
+  if (mode_ == Mode::kTrial) EndTrial(Mode::kPlain);
+  if (mode_ == Mode::kDictionary) EndDictionary();
   EndPage();
 
   chunk_.summary.shape.codec = options_.codec;
   for (const EncodedPage& page : chunk_.pages) {
     chunk_.summary.shape.Add(page.header);
   }
-  Start();
+  mode_ = FirstMode();
+  chunk_size_ = 0;
   return std::exchange(chunk_, {});
 }
 

@@ -8,6 +8,7 @@
 #include "parquet/format/leaf_statistics.h"
 #include "parquet/options.h"
 #include "parquet/write/dictionary.h"
+#include "parquet/write/dictionary_trial.h"
 #include "parquet/write/layout.h"
 #include "parquet/write/page_encoder.h"
 
@@ -26,9 +27,9 @@ struct EncodedChunk {
 
 // Makes the chunks of one leaf. Every page starts with a row.
 //
-// A dictionary is on trial at first: its pages are held back until it has paid for itself, and
-// written plain if it never does. So a column of distinct values has no dictionary to slow down
-// its readers and its next change.
+// A chunk starts with a trial: its pages are held back until a dictionary would have paid for
+// itself, or have grown too large. So a column of distinct values gets no dictionary, which would
+// only slow down its writer, its readers and its next change.
 class ChunkEncoder {
  public:
   // All three must outlive this object. Encoders on one thread may share `pages`.
@@ -44,27 +45,23 @@ class ChunkEncoder {
  private:
   enum class Mode { kTrial, kDictionary, kPlain };
 
-  void Start();
+  Mode FirstMode() const;
   size_t RowsThatFit(const Entries& entries) const;
   void AppendIndices(const Entries& entries);
-  bool DictionaryPays() const;
   void EndPage();
   void WritePage(const Entries& entries);
-  void EndTrial(bool keeps_dictionary);
+  void EndTrial(Mode verdict);
   void EndDictionary();
 
   const OutputLeaf& leaf_;
   const WriteOptions& options_;
   PageEncoder& page_encoder_;
 
-  Mode mode_ = Mode::kPlain;
+  Mode mode_;
+  DictionaryTrial trial_;
+  std::vector<EntryBuffer> trial_pages_;
   Dictionary dictionary_;
   Buffer indices_;
-  std::vector<EntryBuffer> trial_pages_;
-  // Of what has gone through the dictionary.
-  size_t coded_entries_ = 0;
-  size_t coded_values_ = 0;
-  size_t coded_plain_size_ = 0;
 
   EntryBuffer page_;
   size_t page_rows_ = 0;

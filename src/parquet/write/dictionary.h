@@ -11,7 +11,7 @@ namespace bayou::parquet {
 // Numbers distinct values in the order in which they come. It tells them apart bit for bit.
 class Dictionary {
  public:
-  // Starts again from the values of a dictionary page, or from none, and keeps the memory.
+  // Starts from the values of a dictionary page, or from none. It must come first.
   void Reset(const Values& values);
 
   // Sets the index of each value, and adds those that are new.
