@@ -1,7 +1,7 @@
 """Real Delta Spark, the reference for bayou's answers and a peer in the benchmark.
 
 Run a program with the interpreter that `python()` returns and this folder on PYTHONPATH; there it
-can call `start()`. Everything is installed on first use, apart from Java 17 and Maven.
+can call `start()`. Everything is installed on first use, Java and Maven too if they are missing.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ REQUIREMENTS = (
     "pandas==3.1.2",
     "pyarrow==27.0.0",
 )
+JAVA_PACKAGES = ("openjdk=17", "maven=3.9")
 JARS = (
     f"io.delta:delta-spark_4.2_2.13:{DELTA_VERSION}",
     f"io.delta:delta-storage:{DELTA_VERSION}",
@@ -35,15 +36,22 @@ JARS = (
 )
 
 
+def _provide_java() -> None:
+    if shutil.which("java") and shutil.which("mvn"):
+        return
+    prefix = toolchain.conda_prefix("java", JAVA_PACKAGES)
+    os.environ["JAVA_HOME"] = str(prefix / "lib" / "jvm")
+    os.environ["PATH"] = f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
+
 def _copy_jars(folder: Path) -> None:
-    if not shutil.which("mvn"):
-        raise SystemExit("Delta Spark needs Java 17 and Maven: install both, then try again.")
     for jar in JARS:
         copy = ["dependency:copy", f"-Dartifact={jar}", f"-DoutputDirectory={folder}"]
         subprocess.run(["mvn", "--quiet", "--batch-mode", *copy], cwd=folder, check=True)
 
 
 def _jar_folder() -> Path:
+    _provide_java()
     return toolchain.cached("delta-jars", JARS, _copy_jars)
 
 

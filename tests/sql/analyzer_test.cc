@@ -25,6 +25,10 @@ class AnalyzerTest : public ::testing::Test {
     return std::get<ast::QueryPtr>(ParseStatement(text).node);
   }
 
+  void AddView(const std::string& name, const std::string& query) {
+    catalog_.AddView(name, ParseQuery(query));
+  }
+
   AnalyzedQuery Analyze(const std::string& text) {
     return Analyzer(catalog_, context_).AnalyzeQuery(*ParseQuery(text));
   }
@@ -80,7 +84,7 @@ TEST_F(AnalyzerTest, TracksNullability) {
 }
 
 TEST_F(AnalyzerTest, FindsNondeterminismAtAnyDepth) {
-  catalog_.AddView("lucky", "SELECT id FROM t WHERE rand() < 0.5");
+  AddView("lucky", "SELECT id FROM t WHERE rand() < 0.5");
   EXPECT_TRUE(Analyze("SELECT id, current_date FROM t").deterministic);
   EXPECT_FALSE(Analyze("SELECT count(*) FROM lucky").deterministic);
   EXPECT_FALSE(Analyze("WITH u AS (SELECT uuid()) SELECT 1 WHERE EXISTS (TABLE u)").deterministic);
@@ -143,14 +147,14 @@ TEST_F(AnalyzerTest, GivesTheCellsOfBareValuesTheirOwnTypes) {
 }
 
 TEST_F(AnalyzerTest, RefusesViewsThatNestOrMultiplyWithoutBound) {
-  catalog_.AddView("loop", "TABLE loop");
+  AddView("loop", "TABLE loop");
   EXPECT_EQ(ErrorOf("TABLE loop"), "RECURSIVE_VIEW");
 
-  catalog_.AddView("deep0", "SELECT 1");
-  catalog_.AddView("wide0", "SELECT 1");
+  AddView("deep0", "SELECT 1");
+  AddView("wide0", "SELECT 1");
   for (int i = 1; i <= 2000; ++i) {
-    catalog_.AddView(Format("deep{}", i), Format("TABLE deep{}", i - 1));
-    catalog_.AddView(Format("wide{}", i), Format("TABLE wide{0} UNION TABLE wide{0}", i - 1));
+    AddView(Format("deep{}", i), Format("TABLE deep{}", i - 1));
+    AddView(Format("wide{}", i), Format("TABLE wide{0} UNION TABLE wide{0}", i - 1));
   }
   EXPECT_EQ(ErrorOf("TABLE deep500"), "no error");
   EXPECT_EQ(ErrorOf("TABLE deep2000"), "SQL_LIMIT_EXCEEDED");

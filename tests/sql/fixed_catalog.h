@@ -12,7 +12,7 @@
 
 namespace bayou::testing {
 
-// Serves `views`, and the table main.default.t. Nothing here can run a query.
+// Serves views, and the table main.default.t. Nothing here can run a query.
 class FixedCatalog : public sql::Catalog {
  public:
   static Schema Columns() {
@@ -35,9 +35,7 @@ class FixedCatalog : public sql::Catalog {
                 }};
   }
 
-  void AddView(const std::string& name, const std::string& query) {
-    views_[name] = std::get<sql::ast::QueryPtr>(sql::ParseStatement(query).node);
-  }
+  void AddView(const std::string& name, const sql::ast::QueryPtr& query) { views_[name] = query; }
 
   std::variant<sql::Source, sql::View> OpenTable(const sql::TableRequest& request) override {
     requests.push_back(request);

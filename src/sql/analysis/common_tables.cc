@@ -44,8 +44,7 @@ std::string RecursiveSql(const Table& table, const Block& step,
   return Format(
       "SELECT *, 1::BIGINT AS level FROM ({0}) UNION ALL "
       "SELECT * EXCLUDE (level), CASE WHEN level < {1} THEN level + 1 ELSE {2} END "
-      "FROM ({3}), (SELECT max(level) AS level FROM {4}) "
-      "WHERE CASE WHEN level < {1} THEN TRUE ELSE {2} IS NULL END",
+      "FROM ({3}), (SELECT max(level) AS level FROM {4})",
       table.block.sql, definition.max_recursion, too_deep.sql, step.sql, table.name);
 }
 

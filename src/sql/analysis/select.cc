@@ -136,30 +136,19 @@ class KeyReader {
     return &key;
   }
 
-  // Whether `expression` reads a column, and no alias of the select list.
-  bool ReadsOnlyInput(const ast::Expression& expression) const {
-    bool reads_alias = false;
-    bool reads_column = false;
-    const std::function<void(const ast::Expression&)> visit = [&](const ast::Expression& node) {
-      if (const ast::Name* name = ColumnName(node)) {
-        const Item meaning = Meaning(node);
-        const ast::Expression* aliased = ExpressionOf(meaning);
-        reads_alias |= aliased != &node;
-        reads_column |= Lookup(*name, input_).has_value();
-      }
-      reads_column |= std::holds_alternative<ast::Star>(node.node) ||
-                      std::holds_alternative<ast::Subquery>(node.node);
-      ast::ForEachChild(node, visit);
-    };
-    visit(expression);
-    return reads_column && !reads_alias;
+  bool ReadsAlias(const ast::Expression& expression) const {
+    if (ColumnName(expression) != nullptr) return ExpressionOf(Meaning(expression)) != &expression;
+    bool found = false;
+    ast::ForEachChild(expression,
+                      [&](const ast::Expression& child) { found = found || ReadsAlias(child); });
+    return found;
   }
 
   void AddAll() {
     for (const Item& item : items_) {
       const ast::Expression* expression = ExpressionOf(item);
-      if (expression == nullptr || (!HasAggregate(*expression) && !HasWindowFunction(*expression) &&
-                                    ReadsOnlyInput(*expression))) {
+      if (expression == nullptr || !(HasAggregate(*expression) || HasWindowFunction(*expression) ||
+                                     ReadsAlias(*expression))) {
         Add(item);
       }
     }
