@@ -26,7 +26,9 @@ ast::Options TakeWriteOptions(const ast::CreateTable& statement, delta::Properti
       options[ToLower(key)] = value;
     }
   }
-  CheckOptions(options, {});
+  // A save to a table that is not there yet has nothing to merge with or to overwrite.
+  CheckOptions(options, {"mergeSchema", "overwriteSchema", "partitionOverwriteMode", "replaceWhere",
+                         "saveMode"});
   return options;
 }
 
@@ -100,7 +102,8 @@ delta::TextMap DescribeCreation(const TablePlace& place, const delta::TableSpec&
           {"properties", properties.EndObject().Finish()}};
 }
 
-void Create(const ast::CreateTable& statement, delta::TableSpec spec, TableWrite& write) {
+void Create(const ast::CreateTable& statement, const ast::Options& options, delta::TableSpec spec,
+            TableWrite& write) {
   Context& context = write.context();
   std::optional<InsertedRows> rows;
   if (statement.query) {
@@ -132,9 +135,14 @@ void Create(const ast::CreateTable& statement, delta::TableSpec spec, TableWrite
                {"numOutputBytes", files.added_bytes}};
     operation += " AS SELECT";
   }
-  write.Commit(std::move(operation),
-               DescribeCreation(write.table().place, write.definition().ToSpec()),
-               std::move(metrics), 0);
+  const delta::TableSpec created = write.definition().ToSpec();
+  delta::TextMap parameters = DescribeCreation(write.table().place, created);
+  if (const auto mode = FindOption(options, "saveMode");
+      mode && write.table().place.entry.empty()) {
+    operation = "WRITE";
+    parameters = {{"mode", *mode}, {"partitionBy", JsonList(created.partition_columns)}};
+  }
+  write.Commit(std::move(operation), std::move(parameters), std::move(metrics), 0);
 }
 
 }  // namespace
@@ -163,7 +171,7 @@ Rows Run(const ast::CreateTable& statement, Context& context) {
     // Another writer may have made the table since we looked.
     if (!is_new_name && !MayCreate(place, write.table().snapshot != nullptr, statement.when_exists))
       return {};
-    Create(statement, std::move(spec), write);
+    Create(statement, options, std::move(spec), write);
   }
   if (is_new_name) context.warehouse().RegisterExternal(place);
   return {};

@@ -7,6 +7,7 @@
 #include "commands/write/assignments.h"
 #include "commands/write/change_rows.h"
 #include "commands/write/delete_rows.h"
+#include "commands/write/frame_write.h"
 #include "commands/write/insert_rows.h"
 #include "commands/write/partitioning.h"
 #include "delta/data_file.h"
@@ -32,8 +33,8 @@ class InsertCommand {
         context_(context),
         write_(context, context.RequireTable(statement.target.name), options_),
         replace_where_(statement.replace_where) {
-    CheckOptions(options_,
-                 {"mergeSchema", "overwriteSchema", "partitionOverwriteMode", "replaceWhere"});
+    CheckOptions(options_, {"mergeSchema", "overwriteSchema", "partitionOverwriteMode",
+                            "replaceWhere", "saveMode"});
     if (const auto text = FindOption(options_, "replaceWhere"); text && statement.overwrite) {
       replace_where_ = {sql::ParseExpression(*text), *text};
     }
@@ -65,7 +66,7 @@ class InsertCommand {
                        {"numOutputRows", inserted},
                        {"numOutputBytes", files.added_bytes}};
     delta::TextMap parameters = {{"mode", overwrites ? "Overwrite" : "Append"},
-                                 {"partitionBy", "[]"}};
+                                 {"partitionBy", JsonList(saved_partitioning_)}};
     if (overwrites) metrics.emplace_back("numRemovedFiles", files.removed_files);
     if (replace_where_) parameters.emplace_back("predicate", replace_where_->text);
     write_.Commit("WRITE", std::move(parameters), std::move(metrics), inserted);
@@ -73,6 +74,9 @@ class InsertCommand {
   }
 
  private:
+  // Whether this is DataFrameWriter's save, whose PARTITION clause stands for partitionBy.
+  bool is_save() const { return FindOption(options_, "saveMode").has_value(); }
+
   RowPlan PlanRows() {
     const Schema& schema = write_.table().definition().schema();
     ReadPartitionClause();
@@ -85,12 +89,16 @@ class InsertCommand {
         statement_.schema_evolution ||
         (FindOption(options_, "mergeSchema") ? IsOptionTrue(options_, "mergeSchema")
                                              : context_.settings().IsTrue(kAutoMerge));
+    const bool widens = write_.definition().widens_types();
     if (IsOptionTrue(options_, "overwriteSchema") && statement_.overwrite) {
       OverwriteSchema(rows.schema());
     } else if (evolves) {
-      const bool widens = write_.definition().widens_types();
       write_.Evolve(
           MergeSchemas(schema, rows.schema(), widens ? Widening::kAutomatic : Widening::kNone));
+    }
+    if (is_save()) {
+      CheckSavedPartitioning(write_.definition().ToSpec().partition_columns, saved_partitioning_);
+      if (!widens) CheckSavedTypes(write_.definition().schema(), rows.schema());
     }
     return rows.Plan(write_.definition().schema(), evolves);
   }
@@ -102,12 +110,17 @@ class InsertCommand {
     }
     delta::TableSpec spec = write_.definition().ToSpec();
     spec.schema = AsNewColumns(schema);
+    if (is_save()) spec.partition_columns = saved_partitioning_;
     write_.transaction().Define(std::move(spec));
   }
 
   void ReadPartitionClause() {
     const delta::Definition& table = write_.table().definition();
     for (const ast::PartitionValue& entry : statement_.partition) {
+      if (is_save() && !entry.value) {
+        saved_partitioning_.push_back(entry.column);
+        continue;
+      }
       const std::optional<size_t> column = FindField(table.schema(), entry.column);
       if (!column || !table.IsPartitionColumn(*column)) {
         Fail("NON_PARTITION_COLUMN", "{} is not a partition column.", SpellName(entry.column));
@@ -186,6 +199,7 @@ class InsertCommand {
   Context& context_;
   TableWrite write_;
   std::optional<ast::WrittenExpression> replace_where_;
+  std::vector<std::string> saved_partitioning_;
   std::map<size_t, sql::Term> constants_;  // From PARTITION, by column.
 };
 

@@ -9,11 +9,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bayou import _native
-from bayou.errors import Error, ParseException
+from bayou.errors import Error
 from bayou.sql.types import DataType, StructType
 
 Tables = Mapping[str, _native.Result]
 
+_BEGINS_WITH_COLUMN = re.compile(
+    r"\s*(?!interval\s+(year|month|day|hour|minute|second)\b)(`|\w+(\s*:|\s+\w))", re.IGNORECASE
+)
 _CHANGES_A_SETTING = re.compile(r"\s*(SET|RESET|USE)\b", re.IGNORECASE)
 
 
@@ -70,8 +73,5 @@ class Engine:
 
     def parse_type(self, ddl: str) -> DataType:
         """Reads a type such as "array<int>", or columns such as "id INT, name STRING"."""
-        try:
-            result = self.run(f"SELECT CAST(NULL AS {ddl}\n)")
-        except ParseException:
-            result = self.run(f"SELECT CAST(NULL AS STRUCT<{ddl}\n>)")
-        return schema_of(result)[0].dataType
+        kind = f"STRUCT<{ddl}\n>" if _BEGINS_WITH_COLUMN.match(ddl) else ddl
+        return schema_of(self.run(f"SELECT CAST(NULL AS {kind}\n)"))[0].dataType

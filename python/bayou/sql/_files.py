@@ -44,8 +44,10 @@ def write(frame: DataFrame, path: str, layout: Layout, mode: str) -> None:
     if folder.exists() and mode == "ErrorIfExists":
         message = f"{folder} exists already. Use mode('overwrite') or mode('append')."
         raise AnalysisException("PATH_ALREADY_EXISTS", message)
-    if any((parent / "_delta_log").is_dir() for parent in [folder, *folder.parents]):
-        message = f"{folder} belongs to a Delta table. Write to it with format('delta')."
+    around = (parent / "_delta_log" for parent in [folder, *folder.parents])
+    inside = folder.rglob("_delta_log") if mode == "Overwrite" else ()
+    if log := next((log for log in itertools.chain(around, inside) if log.is_dir()), None):
+        message = f"Plain files would damage the Delta table {log.parent}. Use format('delta')."
         raise AnalysisException("DELTA_INVALID_FORMAT", message)
 
     staging = folder.with_name(f".{folder.name}-{uuid.uuid4().hex}")

@@ -16,7 +16,8 @@ from bayou.sql.types import StructField
 
 _NUMBERS = itertools.count(1)
 _NUMERIC_TYPES = ("tinyint", "smallint", "int", "bigint", "float", "double", "decimal")
-_LABEL_SUFFIX = re.compile(r"#dup\d+")
+_RANDOM_CALL = re.compile(r"\b(rand\w*|uuid|uniform|shuffle|monotonically_\w+)`?\s*\(", re.I)
+_LABEL_SUFFIX = re.compile(r"#_bayou_\d+")
 
 
 def unique_name(kind: str) -> str:
@@ -78,6 +79,11 @@ class Plan:
     inputs: tuple[Plan, ...] = ()
     tables: Tables = field(default_factory=dict)
     block: Block | None = None
+    # The statement that `tables` came from, if one did.
+    statement: str = ""
+    # The select list, if later columns may join it, and the step whose list this one joined.
+    open_items: tuple[Item, ...] = ()
+    absorbed: Plan | None = None
     name: str = field(default_factory=lambda: unique_name("step"))
 
     @property
@@ -95,6 +101,19 @@ class Plan:
             else:
                 ordered[pending.pop()] = None
         return list(ordered)
+
+    def descends_from(self, other: Plan) -> bool:
+        for step in self.lineage():
+            part: Plan | None = step
+            while part is not None and part is not other:
+                part = part.absorbed
+            if part is other:
+                return True
+        return False
+
+    def is_random(self) -> bool:
+        """Whether a step calls a function whose values differ from one run to the next."""
+        return any(_RANDOM_CALL.search(step.body + step.statement) for step in self.lineage())
 
     def query(self) -> tuple[str, Tables]:
         """Returns a query for the visible columns, and the tables to bind for it."""
@@ -141,7 +160,7 @@ def with_labels(attributes: Iterable[Attribute]) -> tuple[Attribute, ...]:
         plain = name not in taken and meanings[name] == (0 if attribute.hidden else 1)
         if plain:
             taken.add(name)
-        label = attribute.name if plain else f"{attribute.name}#dup{position}"
+        label = attribute.name if plain else f"{attribute.name}#_bayou_{position}"
         labelled.append(attribute if attribute.label == label else replace(attribute, label=label))
     return tuple(labelled)
 

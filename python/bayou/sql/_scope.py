@@ -59,6 +59,12 @@ class UserSql:
 Part = str | Named | Bound | Star | UserSql | Callable[["Scope"], str]
 
 
+def names_in(sql: str) -> set[str]:
+    """Returns, in lower case, every word of `sql` that could name a column."""
+    dotted = filter(None, (token["name"] for token in _TOKEN.finditer(sql)))
+    return {part.lower() for name in dotted for part in split_name(name)}
+
+
 def _answers_to(attribute: Attribute, qualifier: Sequence[str]) -> bool:
     tail = attribute.qualifier[-len(qualifier) :]
     return [part.lower() for part in tail] == [part.lower() for part in qualifier]
@@ -142,7 +148,7 @@ class Scope:
             for a in self._sql
             if a.id == wanted.id
             and a.sides[:known] == wanted.sides
-            and (len(a.sides) == known or any(plan in s.lineage() for s in a.sides[known:]))
+            and (len(a.sides) == known or any(s.descends_from(plan) for s in a.sides[known:]))
         ]
         if not copies:
             raise AnalysisException(
@@ -154,7 +160,7 @@ class Scope:
             return copies[0]
 
         direct = [a for a in copies if plan in a.sides]
-        inherited = [a for a in copies if a.sides[known:] and plan in a.sides[known].lineage()]
+        inherited = [a for a in copies if a.sides[known:] and a.sides[known].descends_from(plan)]
         for choice in (copies, direct, inherited):
             if len(choice) == 1:
                 return choice[0]

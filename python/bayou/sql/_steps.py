@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import contextlib
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bayou.errors import AnalysisException
@@ -68,14 +69,12 @@ def keep_columns(plan: Plan, clauses: Callable[[Scope], str]) -> Plan:
     try:
         return build(Scope(plan))
     except AnalysisException as error:
-        if not error.error_class.startswith(_NOT_IN_SCOPE):
-            raise
-        try:
+        with contextlib.suppress(AnalysisException):
             if plan.block and plan.block.clauses.startswith(" GROUP BY"):
                 return _extend_aggregation(plan, plan.block, clauses)
-            return build(Scope(_widened(plan, _METADATA in error.message)))
-        except AnalysisException:
-            raise error from None
+            if error.error_class.startswith(_NOT_IN_SCOPE):
+                return build(Scope(_widened(plan, _METADATA in error.message)))
+        raise
 
 
 def _extend_aggregation(plan: Plan, block: Block, clauses: Callable[[Scope], str]) -> Plan:
@@ -112,20 +111,6 @@ def _with_metadata(plan: Plan) -> Plan:
     metadata = new_attribute(fields_of(plan.engine.run(body, plan.tables))[-1])
     attributes = with_labels([*plan.attributes, replace(metadata, hidden=True)])
     return Plan(plan.engine, body, attributes, labelled=False, tables=plan.tables)
-
-
-def replace_columns(scope: Scope, columns: Mapping[str, Column]) -> Plan:
-    """Replaces the columns of those names, and adds the others at the end."""
-    fresh = {
-        name.lower(): Item(f"{column._sql(scope)} AS {quote_name(name)}")
-        for name, column in columns.items()
-    }
-    if len(fresh) < len(columns):
-        raise AnalysisException("COLUMN_ALREADY_EXISTS", f"The names {list(columns)} repeat.")
-
-    kept = [(item.attribute, item) for item in scope.sides[0] if item.attribute]
-    items = [item if a.hidden else fresh.get(a.name.lower(), item) for a, item in kept]
-    return select(scope, items + [item for name, item in fresh.items() if not scope.named(name)])
 
 
 def rename(plan: Plan, names: Sequence[str | None]) -> Plan:

@@ -110,7 +110,7 @@ class Column:
         return Column(*self._operand(), "[", *as_value(key)._parts, "]")
 
     def getField(self, name: str) -> Column:
-        return self.getItem(name)
+        return Column("(", *self._parts, f").{quote_name(name)}")
 
     def withField(self, fieldName: str, col: Column) -> Column:
         path = split_name(fieldName)

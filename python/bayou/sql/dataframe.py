@@ -17,6 +17,7 @@ from bayou.sql._actions import Actions
 from bayou.sql._plan import Plan, read_source
 from bayou.sql._scope import Bound, Scope, Star
 from bayou.sql._text import literal, quote_name, split_name
+from bayou.sql._with_columns import replace_columns
 from bayou.sql.column import Column, ColumnOrName, as_column, as_expression, as_value, flatten
 from bayou.sql.group import GroupedData
 from bayou.sql.merge import FrameMergeBuilder, MergeIntoWriter
@@ -114,7 +115,7 @@ class DataFrame(Actions):
         for column in colsMap.values():
             if not isinstance(column, Column):
                 raise TypeError(f"Expected a Column, not {column!r}. For a constant, use lit().")
-        return self._project(lambda scope: _steps.replace_columns(scope, colsMap))
+        return self._project(lambda scope: replace_columns(scope, colsMap))
 
     def withColumnRenamed(self, existing: str, new: str) -> DataFrame:
         return self.withColumnsRenamed({existing: new})
@@ -301,7 +302,7 @@ class DataFrame(Actions):
 
         Other rows are computed afresh, which follows the tables' changes as Spark's cache does.
         """
-        if not self._plan.result().is_deterministic:
+        if self._plan.is_random():
             self._plan = _steps.materialise(self._plan)
         self.is_cached = True
         return self

@@ -6,6 +6,7 @@ import os
 import string
 import threading
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, NoReturn, Self
 
 from bayou import _native
@@ -150,7 +151,7 @@ class SparkSession:
             raise TypeError("args must be a dict or a list of values")
         named = {k: constant(v) for k, v in args.items()} if isinstance(args, Mapping) else {}
         positional = [constant(value) for value in args] if isinstance(args, Sequence) else []
-        return self._frame(self._engine.run(text, tables, named, positional))
+        return self._run(text, tables, named, positional)
 
     def sqlScript(self, script: str, args: Mapping[str, Any] | None = None) -> list[DataFrame]:
         """Runs statements that are separated by semicolons, and returns the result of each."""
@@ -214,8 +215,12 @@ class SparkSession:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
-    def _frame(self, result: _native.Result) -> DataFrame:
-        return DataFrame(self, read_result(self._engine, result))
-
-    def _run(self, statement: str, tables: Tables | None = None) -> DataFrame:
-        return self._frame(self._engine.run(statement, tables))
+    def _run(
+        self,
+        statement: str,
+        tables: Tables | None = None,
+        named: Mapping[str, str] | None = None,
+        positional: Sequence[str] = (),
+    ) -> DataFrame:
+        result = self._engine.run(statement, tables, named, positional)
+        return DataFrame(self, replace(read_result(self._engine, result), statement=statement))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,7 +10,7 @@ from bayou.sql import _files
 from bayou.sql._options import WithOptions
 from bayou.sql._scope import Scope
 from bayou.sql._tables import TableDefinition, is_missing_table
-from bayou.sql._text import Path, absolute, option_list, path_table, quote_dotted
+from bayou.sql._text import Path, absolute, option_list, path_table, quote_dotted, quote_names
 from bayou.sql.column import Column, ColumnOrName, as_expression, flatten
 
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ class _Writer(WithOptions):
 
     def _write_options(self, extra: Mapping[str, str]) -> dict[str, str]:
         """The options that concern this write, as opposed to a new table."""
-        given = self._options_without("path", *extra)
+        given = self._options_without("path", "optimizeWrite", *extra)
         return {k: v for k, v in given.items() if not k.lower().startswith("delta.")} | {**extra}
 
     def _insert(self, verb: str, table: str, tail: str, **extra: str) -> None:
@@ -159,10 +158,10 @@ class DataFrameWriter(_Writer):
             self._save_into(table)
 
     def _save_into(self, table: str) -> None:
-        extra = {"saveMode": self._mode}
-        if self._definition.partition_by:
-            extra["partitionBy"] = json.dumps(self._definition.partition_by)
-        self._insert("INTO" if self._mode == "Append" else "OVERWRITE", table, "BY NAME", **extra)
+        names = quote_names(self._definition.partition_by)
+        tail = f"PARTITION ({names}) BY NAME" if names else "BY NAME"
+        verb = "INTO" if self._mode == "Append" else "OVERWRITE"
+        self._insert(verb, table, tail, saveMode=self._mode)
 
 
 class DataFrameWriterV2(_Writer):

@@ -1,0 +1,19 @@
+// The rules that set DataFrameWriter's saves apart from INSERT. The option saveMode marks them.
+
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "base/type.h"
+
+namespace bayou::commands {
+
+// A save converts nothing: at any depth, a field of `data` must have the type of its namesake in
+// `table`, or be void, or be an integer that Parquet stores alike.
+void CheckSavedTypes(const Schema& table, const Schema& data);
+
+// partitionBy may be left out, but must not differ from the table's.
+void CheckSavedPartitioning(std::span<const std::string> table, std::span<const std::string> given);
+
+}  // namespace bayou::commands
