@@ -1,0 +1,37 @@
+"""The benchmark's check can tell tables apart, and its jobs run."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bayou.sql import SparkSession
+from bench.checksum import Checksums
+
+ROOT = Path(__file__).parent.parent.parent
+
+
+@pytest.mark.parametrize("change", ["SET n = 7 WHERE id = 4", "SET part = 7 WHERE id = 4"])
+def test_the_checksum_sees_rows_and_not_their_layout(
+    spark: SparkSession, tmp_path: Path, change: str
+) -> None:
+    rows = spark.range(1000).selectExpr("id", "id % 2 AS part", "1 AS n")
+    rows.where("id != 3").orderBy("id", ascending=False).write.save(tmp_path / "plain", "delta")
+    writer = rows.write.partitionBy("part").option("delta.enableDeletionVectors", True)
+    writer.save(tmp_path / "other", "delta")
+    spark.sql(f"DELETE FROM delta.`{tmp_path}/other` WHERE id = 3")
+
+    checksums = Checksums(tmp_path / "plain")
+    assert checksums.of(tmp_path / "plain") == checksums.of(tmp_path / "other")
+    spark.sql(f"UPDATE delta.`{tmp_path}/other` {change}")
+    assert checksums.of(tmp_path / "plain") != checksums.of(tmp_path / "other")
+
+
+def test_bayou_and_delta_rs_agree_on_a_job(tmp_path: Path) -> None:
+    options = ["--rows=2k", "--shape=nested", "--jobs=cdc", "--engines=bayou,bayou-frames,delta-rs"]
+    variables = {**os.environ, "BAYOU_CACHE": str(tmp_path)}
+    command = [sys.executable, "-m", "bench", *options]
+    report = subprocess.check_output(command, cwd=ROOT, env=variables, text=True)
+    assert report.count("| cdc ") == 4 and "delta-rs, rewriting" in report

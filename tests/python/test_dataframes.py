@@ -1,0 +1,188 @@
+"""What DataFrames do beyond PySpark, or what a comparison with it would not show."""
+
+from __future__ import annotations
+
+import random
+from functools import reduce
+from operator import or_
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+import bayou
+from bayou.sql import DataFrame, SparkSession
+from bayou.sql import functions as F
+from bayou.tables import DeltaTable
+
+
+def rows_of(frame: DataFrame) -> list[tuple[Any, ...]]:
+    return sorted(map(tuple, frame.collect()))
+
+
+@pytest.fixture
+def staff(spark: SparkSession, tmp_path: Path) -> DataFrame:
+    rows = [("Alice", "Sales", 3000), ("Bob", "Engineering", 4000), ("Charlie", "Marketing", 5000)]
+    spark.createDataFrame(rows, ["name", "dept", "salary"]).write.save(tmp_path / "t", "delta")
+    return spark.read.format("delta").load(tmp_path / "t")
+
+
+def test_the_short_merge_commits_and_returns_the_table(staff: DataFrame) -> None:
+    offers = [("Alice", 3500), ("Bob", 3900), ("David", 6000)]
+    pay = staff.sparkSession.createDataFrame(offers, ["name", "salary"])
+    higher = F.when(staff.salary < pay.salary, pay.salary).otherwise(staff.salary)
+    merge = staff.merge(pay, "name").whenMatchedUpdate(set={"salary": higher})
+    new = {"name": pay.name, "dept": "Sales", "salary": pay.salary}
+
+    assert rows_of(merge.whenNotMatchedInsert(values=new).execute()) == rows_of(staff)
+    assert rows_of(staff) == [
+        ("Alice", "Sales", 3500),
+        ("Bob", "Engineering", 4000),
+        ("Charlie", "Marketing", 5000),
+        ("David", "Sales", 6000),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "stored"),
+    [("team", "Ops"), ("s.team", "Ops"), ("R.D. `x", "R.D. `x"), ("s.nope", "s.nope"), ("", "")],
+)
+def test_in_the_short_merge_a_string_is_a_column_or_else_a_literal(
+    staff: DataFrame, value: str, stored: str
+) -> None:
+    moves = staff.sparkSession.createDataFrame([("Bob", 4000, "Ops")], ["name", "salary", "team"])
+    merge = staff.merge(moves.alias("s"), ["name", "salary"])
+    result = merge.whenMatchedUpdate(set={"dept": value, "salary": 1}).execute()
+    assert ("Bob", stored, 1) in rows_of(result)
+
+
+def test_a_merge_tells_the_table_from_a_source_made_of_it(staff: DataFrame) -> None:
+    raised = staff.where("salary > 3500").withColumn("salary", staff.salary + 1)
+    merge = staff.merge(raised, "name").whenMatchedUpdate(set={"salary": raised.salary})
+    assert [row[2] for row in rows_of(merge.execute())] == [3000, 4001, 5001]
+
+
+def test_only_a_whole_table_takes_the_short_merge(staff: DataFrame) -> None:
+    with pytest.raises(bayou.Error, match="straight from a Delta table"):
+        staff.where("salary > 0").merge(staff, "name")
+
+
+@pytest.mark.parametrize("name", ["it's", "a`b", "back\\slash", 'x"; --', "a.b", "{0}"])
+def test_an_odd_name_stays_a_name(spark: SparkSession, tmp_path: Path, name: str) -> None:
+    quoted = "`" + name.replace("`", "``") + "`"
+    frame = spark.createDataFrame([(name, 1)], ["key", "n"]).withColumnRenamed("key", name)
+    frame = frame.alias(name).join(frame.select(quoted), name).dropDuplicates([name]).fillna("")
+    assert frame.groupBy(quoted).count().columns == [name, "count"]
+
+    path = tmp_path / name
+    frame.write.option("delta.columnMapping.mode", "name").save(path, "delta")
+    table = DeltaTable.forPath(spark, path)
+    table.update(F.col(quoted) == name, {quoted: F.concat(quoted, F.lit(name))})
+    assert [row.asDict() for row in table.toDF().collect()] == [{name: name * 2, "n": 1}]
+
+
+def test_a_long_chain_of_steps_works(spark: SparkSession) -> None:
+    frame = spark.range(2)
+    for _ in range(500):
+        frame = frame.withColumn("id", F.col("id") + 1)
+    for index in range(500):
+        frame = frame.withColumn(f"c{index}", frame.id + index)
+    assert rows_of(frame.select("id", "c499")) == [(500, 999), (501, 1000)]
+
+
+def test_steps_that_share_a_select_give_what_separate_steps_give(spark: SparkSession) -> None:
+    forms = ["{} + {}", "t.key * {}", "hash(*) % 9", "explode(array({}, 1))", "count(1) OVER ()"]
+    chance = random.Random(1)
+    for _ in range(15):
+        shared = separate = spark.range(1, 4).selectExpr("id AS key", "7 AS a").alias("t")
+        for _ in range(6):
+            value = F.expr(chance.choice(forms).format(*chance.choices(shared.columns, k=2)))
+            name = chance.choice("aAbc")
+            shared = shared.withColumn(name, value)
+            separate = separate.withColumn(name, value).where("true")
+        assert (shared.columns, rows_of(shared)) == (separate.columns, rows_of(separate))
+
+
+def test_a_long_chain_of_conditions_works(spark: SparkSession) -> None:
+    even = reduce(or_, (F.col("id") == 2 * index for index in range(1500)))
+    assert spark.range(10).where(even).count() == 5
+
+
+def test_a_frame_used_twice_at_each_step_does_not_double_the_statement(spark: SparkSession) -> None:
+    frame = spark.range(3)
+    for _ in range(20):
+        frame = frame.union(frame).distinct()
+    assert frame.count() == 3
+
+
+def test_a_column_of_both_sides_is_ambiguous(spark: SparkSession) -> None:
+    frame = spark.range(2)
+    with pytest.raises(bayou.Error, match="AMBIGUOUS_COLUMN_REFERENCE"):
+        frame.join(frame, frame.id < frame.id)
+
+
+def test_a_column_that_was_left_out_is_not_taken_for_its_twin(spark: SparkSession) -> None:
+    numbers = spark.range(3)
+    low, high = numbers.alias("low"), numbers.alias("high")
+    lows = low.join(high, low.id < high.id).select(low.id)
+    assert rows_of(lows.where(high.id == 2)) == [(0,), (1,)]
+
+
+def test_qualified_names_inside_strings_are_left_alone(spark: SparkSession) -> None:
+    pairs = spark.range(1).alias("a").crossJoin(spark.range(5, 6).alias("b"))
+    assert rows_of(pairs.selectExpr("concat('a.id', a.id, \"b.id\", b.id) -- b.id")) == [
+        ("a.id0b.id5",)
+    ]
+
+
+def test_cache_fixes_random_rows_and_follows_tables(staff: DataFrame, tmp_path: Path) -> None:
+    tagged, plain = staff.withColumn("tag", F.expr("uuid()")).cache(), staff.cache()
+    assert rows_of(tagged) == rows_of(tagged.select(tagged.name, "dept", "salary", "tag"))
+
+    fixed = staff.localCheckpoint()
+    DeltaTable.forPath(staff.sparkSession, tmp_path / "t").delete()
+    assert (plain.count(), fixed.count()) == (0, 3)
+
+
+def test_a_frame_outlives_a_new_column_in_its_table(staff: DataFrame, tmp_path: Path) -> None:
+    table = DeltaTable.forPath(staff.sparkSession, tmp_path / "t")
+    staff.withColumn("age", F.lit(1)).write.save(
+        tmp_path / "t", "delta", "append", mergeSchema=True
+    )
+    assert [len(row) for row in staff.collect()] == [3] * 6
+    assert table.toDF().columns == ["name", "dept", "salary", "age"]
+
+
+def test_html_escapes_values_and_names(spark: SparkSession) -> None:
+    html = spark.createDataFrame([("<script>",)], ["<b>"])._repr_html_()
+    assert "<th>&lt;b&gt;</th>" in html and "<td>&lt;script&gt;</td>" in html
+
+
+def test_what_bayou_lacks_is_refused_by_name(staff: DataFrame) -> None:
+    for attempt, name in [
+        (lambda: staff.rdd, "RDDs"),
+        (lambda: F.udf(len), "UDFs"),
+        (lambda: staff.sparkSession.sparkContext.parallelize([1]), "RDDs"),
+        (lambda: staff.sparkSession.read.format("jdbc").load("x"), "jdbc"),
+    ]:
+        with pytest.raises(NotImplementedError, match=name):
+            attempt()
+
+
+def test_a_failed_export_leaves_the_folder_as_it_was(spark: SparkSession, tmp_path: Path) -> None:
+    folder = tmp_path / "out" / "files"
+    spark.range(2).write.parquet(folder)
+    with pytest.raises(bayou.Error, match="DIVIDE_BY_ZERO"):
+        spark.range(2).selectExpr("1 / id").write.parquet(folder, mode="overwrite")
+    assert list(folder.parent.iterdir()) == [folder]
+
+    spark.read.parquet(folder).selectExpr("id + 1 AS id").write.parquet(folder, mode="overwrite")
+    spark.range(1).write.parquet(folder, mode="append")
+    assert rows_of(spark.read.parquet(folder)) == [(0,), (1,), (2,)]
+
+
+def test_plain_files_never_replace_a_table(staff: DataFrame, tmp_path: Path) -> None:
+    for folder in [tmp_path / "t", tmp_path / "t" / "inside", tmp_path]:
+        with pytest.raises(bayou.Error, match="Delta table"):
+            staff.write.mode("overwrite").save(folder)
+    assert staff.count() == 3
