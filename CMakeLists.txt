@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(bayou VERSION 0.1.0 LANGUAGES CXX)
 
+option(BAYOU_BUNDLE "Install private copies of the shared libraries that bayou needs" OFF)
 option(BAYOU_PYTHON "Build the Python module" OFF)
 option(BAYOU_TESTS "Build the tests" OFF)
 option(BAYOU_FUZZ "Build the fuzzers, with clang and its sanitizers" OFF)
@@ -49,6 +50,7 @@ add_subdirectory(cli)
 if(BAYOU_PYTHON)
   add_subdirectory(python)
 endif()
+include(Install)
 
 if(BAYOU_TESTS)
   enable_testing()

@@ -26,15 +26,11 @@ BUILD = ROOT / "build"
 
 
 def enter_environment() -> None:
-    os.environ.update(toolchain.environment())
+    os.environ.update(toolchain.environment() | toolchain.compiler_cache(ROOT))
     folders = [str(BUILD / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
     os.environ.update(
         PATH=os.pathsep.join(folders),
         PYTHONPATH=os.pathsep.join([str(BUILD / "python"), str(ROOT / "tools")]),
-        CCACHE_DIR=str(toolchain.cache_root() / "ccache"),
-        CCACHE_BASEDIR=str(ROOT),
-        CCACHE_NOHASHDIR="1",
-        CCACHE_SLOPPINESS="pch_defines,time_macros,include_file_mtime,include_file_ctime",
     )
 
 

@@ -147,3 +147,13 @@ def environment() -> dict[str, str]:
         "CMAKE_PREFIX_PATH": str(prefix),
         "DuckDB_ROOT": str(duckdb_prefix()),
     }
+
+
+def compiler_cache(checkout: Path) -> dict[str, str]:
+    """Returns the variables under which all checkouts and wheel builds share one ccache."""
+    return {
+        "CCACHE_DIR": str(cache_root() / "ccache"),
+        "CCACHE_BASEDIR": str(checkout),
+        "CCACHE_NOHASHDIR": "1",
+        "CCACHE_SLOPPINESS": "pch_defines,time_macros,include_file_mtime,include_file_ctime",
+    }

@@ -1,0 +1,45 @@
+"""The examples run as their comments say, also a second time."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent.parent
+EXAMPLES = ROOT / "examples"
+
+
+def run(folder: Path, *command: str | Path) -> str:
+    return subprocess.check_output(command, cwd=folder, text=True)
+
+
+def test_sql_example(tmp_path: Path) -> None:
+    for _ in range(2):
+        printed = run(tmp_path, "bayou", "sql", "--format=csv", "-f", EXAMPLES / "orders.sql")
+        assert "1,shipped,19.99\n2,cancelled,250.00\n4,placed,42.50\n" in printed
+        assert "0,CREATE TABLE\n1,WRITE\n2,DELETE\n3,UPDATE\n4,MERGE\n" in printed
+    restored = run(tmp_path, "bayou", "sql", "--format=csv", "SELECT sum(order_id) n FROM orders")
+    assert restored == "n\n6\n"
+
+
+def test_python_example(tmp_path: Path) -> None:
+    for _ in range(2):
+        printed = run(tmp_path, sys.executable, EXAMPLES / "upsert.py").replace(" ", "")
+        assert "+\n|1|Asha|free|\n|2|Ben|enterprise|\n|4|Dev|pro|\n+" in printed
+
+
+def test_cpp_example_builds_against_an_installed_tree_that_was_moved(tmp_path: Path) -> None:
+    run(tmp_path, "cmake", "--install", ROOT / "build", "--prefix", tmp_path / "staged")
+    prefix = (tmp_path / "staged").rename(tmp_path / "prefix")
+    run(tmp_path, "cmake", "-S", EXAMPLES / "cpp", "-B", "example", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run(tmp_path, "cmake", "--build", "example")
+
+    assert [run(tmp_path, "example/counters") for _ in range(2)] == ["runs: 1\n", "runs: 2\n"]
+    total = run(tmp_path, prefix / "bin/bayou", "sql", "--format=csv", "SELECT total FROM counters")
+    assert total == "total\n2\n"
+
+
+def test_the_examples_in_the_python_manual(tmp_path: Path) -> None:
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    printed = run(tmp_path, sys.executable, "-c", "\n".join(blocks)).replace(" ", "")
+    assert "|Alice|Sales|3500|" in printed and "|David|Sales|6000|" in printed
