@@ -8,14 +8,26 @@
 
 namespace bayou::commands {
 
+Rows Run(const ast::AlterTable& statement, Context& context);
+Rows Run(const ast::CloneTable& statement, Context& context);
+Rows Run(const ast::ConvertToDelta& statement, Context& context);
+Rows Run(const ast::CreateSchema& statement, Context& context);
 Rows Run(const ast::CreateTable& statement, Context& context);
 Rows Run(const ast::CreateView& statement, Context& context);
 Rows Run(const ast::Delete& statement, Context& context);
+Rows Run(const ast::DescribeQuery& statement, Context& context);
+Rows Run(const ast::DescribeSchema& statement, Context& context);
+Rows Run(const ast::DescribeTable& statement, Context& context);
+Rows Run(const ast::Drop& statement, Context& context);
 Rows Run(const ast::Insert& statement, Context& context);
 Rows Run(const ast::Merge& statement, Context& context);
 Rows Run(const ast::Reset& statement, Context& context);
+Rows Run(const ast::Restore& statement, Context& context);
 Rows Run(const ast::Set& statement, Context& context);
+Rows Run(const ast::Show& statement, Context& context);
 Rows Run(const ast::Truncate& statement, Context& context);
 Rows Run(const ast::Update& statement, Context& context);
+Rows Run(const ast::Use& statement, Context& context);
+Rows Run(const ast::Vacuum& statement, Context& context);
 
 }  // namespace bayou::commands

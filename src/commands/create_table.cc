@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/json_writer.h"
 #include "base/text.h"
 #include "commands/commands.h"
 #include "commands/write/assignments.h"
@@ -74,32 +73,14 @@ void CheckSameTable(const delta::TableSpec& spec, const OpenTable& table) {
   }
 }
 
-// VACUUM would delete whatever else lies in a table's folder.
-void CheckEmptyFolder(const TablePlace& place, Context& context) {
-  if (place.is_managed()) return;
-  for (const store::ObjectInfo& object : context.store().List(place.root)) {
-    const bool is_hidden = object.name.starts_with('_') || object.name.starts_with('.');
-    // Folders and files like ours are what a failed or a racing CREATE leaves.
-    if (is_hidden || object.is_folder || object.name.starts_with("part-")) continue;
-    Fail("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
-         "{} holds {}, but no Delta table. Choose an empty folder, or use CONVERT TO DELTA.",
-         place.root, object.name);
-  }
-}
-
 delta::TextMap DescribeCreation(const TablePlace& place, const delta::TableSpec& spec) {
-  JsonWriter properties;
-  properties.BeginObject();
-  for (const auto& [key, value] : spec.properties) {
-    properties.Key(key).String(value);
-  }
   std::vector<std::string> clustering(spec.clustering_columns.size());
   std::ranges::transform(spec.clustering_columns, clustering.begin(), SpellDotted);
   return {{"partitionBy", JsonList(spec.partition_columns)},
           {"clusterBy", JsonList(clustering)},
           {"description", spec.description},
           {"isManaged", place.is_managed() ? "true" : "false"},
-          {"properties", properties.EndObject().Finish()}};
+          {"properties", JsonObject(spec.properties)}};
 }
 
 void Create(const ast::CreateTable& statement, const ast::Options& options, delta::TableSpec spec,
@@ -162,10 +143,7 @@ Rows Run(const ast::CreateTable& statement, Context& context) {
     CheckSameTable(spec, context.RequireTable(place));
   } else {
     if (!MayCreate(place, has_log && !is_new_name, statement.when_exists)) return {};
-    if (statement.location && AbsolutePath(*statement.location) != place.root) {
-      Fail("DELTA_TABLE_LOCATION_MISMATCH", "The table {} is at {}, and cannot move.",
-           place.ToString(), place.root);
-    }
+    CheckLocation(place, statement.location);
     TableWrite write(context, context.FindTable(place), options);
     if (write.is_replay()) return TableWrite::Skipped({});
     // Another writer may have made the table since we looked.

@@ -101,6 +101,7 @@ bool IsCheckpointDue(const Snapshot& snapshot) {
   const Properties& properties = snapshot.definition().metadata().configuration;
   const int64_t interval =
       IntegerProperty(properties, property::kCheckpointInterval).value_or(kDefaultInterval);
+  if (snapshot.state().files.HasHeavyCommits()) return true;
   return snapshot.version() > 0 && snapshot.version() % std::max<int64_t>(interval, 1) == 0;
 }
 

@@ -109,6 +109,14 @@ int64_t DeletedRowCount(const DataFile& file) {
   return file.deletion_vector ? file.deletion_vector->cardinality : 0;
 }
 
+int64_t TotalSize(std::span<const DataFile> files) {
+  uint64_t bytes = 0;
+  for (const DataFile& file : files) {
+    bytes += file.size;
+  }
+  return bytes;
+}
+
 std::string IdentityOf(const DataFile& file) {
   std::string identity = UriToPath(file.path);
   if (const std::optional<DeletionVector>& vector = file.deletion_vector) {

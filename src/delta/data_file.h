@@ -45,6 +45,7 @@ std::vector<Value> PartitionOf(const Definition& table, const DataFile& file, co
 // The rows in the Parquet file, deleted ones included, if the statistics give them.
 std::optional<int64_t> RowCount(const DataFile& file);
 int64_t DeletedRowCount(const DataFile& file);
+int64_t TotalSize(std::span<const DataFile> files);
 
 // Equal for two actions just if they mean the same path with the same deletion vector.
 std::string IdentityOf(const DataFile& file);

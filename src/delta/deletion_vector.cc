@@ -110,6 +110,15 @@ std::optional<std::string> DeletionVectorUri(const DeletionVector& vector) {
   return PathToUri(prefix.empty() ? FileName(*uuid) : prefix + "/" + FileName(*uuid));
 }
 
+std::vector<std::string> UrisOf(const DataFile& file) {
+  std::vector<std::string> uris = {file.path};
+  if (!file.deletion_vector) return uris;
+  if (const std::optional<std::string> uri = DeletionVectorUri(*file.deletion_vector)) {
+    uris.push_back(*uri);
+  }
+  return uris;
+}
+
 DeletionVector DeletionVectorWriter::Write(const RowSet& rows) {
   const Buffer bitmap = rows.Serialize();
   Buffer framed;

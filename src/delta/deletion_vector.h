@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "delta/actions.h"
 #include "delta/row_set.h"
@@ -19,6 +20,9 @@ RowSet ReadDeletedRows(const TableFolder& folder, const DataFile& file);
 
 // The URI of the file that holds `vector`, or nothing if it is inline.
 std::optional<std::string> DeletionVectorUri(const DeletionVector& vector);
+
+// The URIs of the data file and, if it has one, of the file of its deletion vector.
+std::vector<std::string> UrisOf(const DataFile& file);
 
 // Packs the vectors of one statement into few files. Several threads may call Write at once.
 class DeletionVectorWriter {

@@ -41,15 +41,6 @@ void AppendOptional(const std::optional<T>& value, Column& column) {
   column.Append(value ? Value(*value) : Value());
 }
 
-void AppendTextMap(const TextMap& map, Column& maps) {
-  for (const auto& [key, value] : map) {
-    maps.children[0].Append(key);
-    AppendOptional(value, maps.children[1]);
-  }
-  maps.offsets.AppendValue(CheckedOffset(maps.children[0].size));
-  maps.AppendNullFlags(nullptr, 1);
-}
-
 void AppendVector(const std::optional<DeletionVector>& vector, Column& vectors) {
   if (!vector) return vectors.AppendNulls(1);
   vectors.children[kStorageType].Append(vector->storage_type);
@@ -63,7 +54,7 @@ void AppendVector(const std::optional<DeletionVector>& vector, Column& vectors) 
 DataFile SharedMembersAt(const Column& files, size_t row) {
   DataFile file = IdentityAt(files, row);
   ReadTextMap(files.children[kPartitionValues], row, file.partition_values);
-  file.size = IntegerAt(files.children[kSize], row).value_or(0);
+  file.size = SizeAt(files, row);
   file.data_change = IntegerAt(files.children[kDataChange], row) != 0;
   file.base_row_id = IntegerAt(files.children[kBaseRowId], row);
   file.default_row_commit_version = IntegerAt(files.children[kDefaultRowCommitVersion], row);
@@ -116,6 +107,15 @@ void ReadTextMap(const Column& maps, size_t row, TextMap& map) {
       map[i].second = values.StringAt(entry);
     }
   }
+}
+
+void AppendTextMap(const TextMap& map, Column& maps) {
+  for (const auto& [key, value] : map) {
+    maps.children[0].Append(key);
+    AppendOptional(value, maps.children[1]);
+  }
+  maps.offsets.AppendValue(CheckedOffset(maps.children[0].size));
+  maps.AppendNullFlags(nullptr, 1);
 }
 
 DataFile IdentityAt(const Column& files, size_t row) {

@@ -41,9 +41,14 @@ inline bool HoldsFile(const Column& files, size_t row) {
 inline std::string_view PathAt(const Column& files, size_t row) {
   return files.children[kPath].StringAt(row);
 }
+inline int64_t SizeAt(const Column& files, size_t row) {
+  const Column& sizes = files.children[kSize];
+  return sizes.IsNull(row) ? 0 : sizes.values.As<int64_t>()[row];
+}
 
 // Reuses the memory of `map`.
 void ReadTextMap(const Column& maps, size_t row, TextMap& map);
+void AppendTextMap(const TextMap& map, Column& maps);
 
 // Only the path and the deletion vector, of either type.
 DataFile IdentityAt(const Column& files, size_t row);

@@ -18,6 +18,7 @@ constexpr uint32_t kRowsPerTask = 8192;
 constexpr size_t kRowsPerBlock = 32768;
 // Past this many commits without a checkpoint, they are reconciled in memory.
 constexpr size_t kMaxCommitBlocks = 1024;
+constexpr size_t kHeavyCommitRows = 5000;
 
 // What the commits after some block say about paths.
 class LaterActions {
@@ -65,6 +66,14 @@ class LaterActions {
   std::deque<std::string> keys_;
 };
 
+uint64_t SumSizes(const Column& files) {
+  uint64_t bytes = 0;
+  for (size_t row = 0; row < files.size; ++row) {
+    bytes += SizeAt(files, row);
+  }
+  return bytes;
+}
+
 // Appends `rows` of `source` to the column `files` of the last blocks, keeping them small.
 void AppendToBlocks(const Column& source, std::span<const uint32_t> rows, Column FileBlock::* files,
                     std::vector<FileBlock>& blocks) {
@@ -81,6 +90,7 @@ void AppendToBlocks(const Column& source, std::span<const uint32_t> rows, Column
 
 FileSet::FileSet(std::vector<FileBlock> checkpoint) : checkpoint_blocks_(checkpoint.size()) {
   for (FileBlock& block : checkpoint) {
+    estimated_bytes_ += SumSizes(block.adds);
     blocks_.push_back(std::make_shared<FileBlock>(std::move(block)));
   }
 }
@@ -88,7 +98,18 @@ FileSet::FileSet(std::vector<FileBlock> checkpoint) : checkpoint_blocks_(checkpo
 void FileSet::Apply(const Actions& commit) {
   if (commit.adds.empty() && commit.removes.empty()) return;
   blocks_.push_back(std::make_shared<FileBlock>(MakeFileBlock(commit)));
+  estimated_bytes_ += SumSizes(blocks_.back()->adds) - SumSizes(blocks_.back()->removes);
   if (blocks_.size() - checkpoint_blocks_ > kMaxCommitBlocks) *this = FileSet(Reconcile(INT64_MIN));
+}
+
+bool FileSet::HasHeavyCommits() const {
+  size_t checkpoint_rows = 0;
+  size_t commit_rows = 0;
+  for (size_t block = 0; block < blocks_.size(); ++block) {
+    (block < checkpoint_blocks_ ? checkpoint_rows : commit_rows) +=
+        blocks_[block]->adds.size + blocks_[block]->removes.size;
+  }
+  return commit_rows > kHeavyCommitRows + checkpoint_rows / 4;
 }
 
 void FileSet::VisitLive(const RowVisitor& visit) const {

@@ -35,6 +35,12 @@ class FileSet {
 
   void Apply(const Actions& commit);
 
+  // The size of the live files, unless commits have added some again or removed some without a
+  // size.
+  int64_t estimated_bytes() const { return estimated_bytes_; }
+  // Whether replaying the commits costs a reader more than writing a checkpoint would.
+  bool HasHeavyCommits() const;
+
   // Oldest first.
   void VisitLive(const RowVisitor& visit) const;
   // `choose` runs on several threads, and also sees rows that are not live.
@@ -54,6 +60,7 @@ class FileSet {
 
   std::vector<std::shared_ptr<const FileBlock>> blocks_;
   size_t checkpoint_blocks_ = 0;  // The first ones.
+  uint64_t estimated_bytes_ = 0;
 };
 
 FileBlock MakeFileBlock(const Actions& actions);

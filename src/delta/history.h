@@ -23,6 +23,8 @@ class History {
   // Lists the whole log.
   explicit History(SnapshotPtr latest);
 
+  const Snapshot& latest() const { return *latest_; }
+
   // Above the latest version if the log holds only a checkpoint.
   int64_t first_commit() const { return first_commit_; }
   int64_t last_version() const { return latest_->version(); }

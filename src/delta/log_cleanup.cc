@@ -6,7 +6,6 @@
 
 #include "base/calendar.h"
 #include "delta/checkpoint_reader.h"
-#include "delta/features.h"
 #include "delta/log_files.h"
 #include "delta/properties.h"
 
@@ -64,11 +63,8 @@ int64_t CleanLog(const Snapshot& latest, int64_t oldest_millis, Workers& workers
   const int64_t retention =
       DurationProperty(properties, property::kLogRetention).value_or(30 * kMillisPerDay);
   const int64_t cutoff = Midnight(NowMillis() - retention);
-  // Under checkpoint protection, the history may only go all at once, by rules that we leave to
-  // the engine that set it.
   if (cutoff < oldest_millis ||
-      BooleanProperty(properties, property::kExpiredLogCleanup) == false ||
-      Supports(table.protocol(), feature::kCheckpointProtection)) {
+      BooleanProperty(properties, property::kExpiredLogCleanup) == false) {
     return oldest_millis;
   }
 
@@ -86,7 +82,11 @@ int64_t CleanLog(const Snapshot& latest, int64_t oldest_millis, Workers& workers
     }
   }
 
-  if (first_kept != nullptr && listing.names.front().first < first_kept->version) {
+  // Under checkpoint protection, the history before that version may only go all at once.
+  const int64_t protected_before =
+      IntegerProperty(properties, property::kProtectedBefore).value_or(0);
+  if (first_kept != nullptr && first_kept->version >= protected_before &&
+      first_kept->version > listing.names.front().first) {
     // This fails, and nothing is deleted, unless the checkpoint can stand in for the commits.
     ReadCheckpoint(folder, *first_kept, workers);
     DeleteBefore(folder, listing, first_kept->version);

@@ -32,6 +32,7 @@ inline constexpr char kMaterializePartitions[] = "delta.enableMaterializePartiti
 inline constexpr char kMaxColumnId[] = "delta.columnMapping.maxColumnId";
 inline constexpr char kMinReaderVersion[] = "delta.minReaderVersion";
 inline constexpr char kMinWriterVersion[] = "delta.minWriterVersion";
+inline constexpr char kProtectedBefore[] = "delta.requireCheckpointProtectionBeforeVersion";
 inline constexpr char kRandomPrefixes[] = "delta.randomizeFilePrefixes";
 inline constexpr char kRowIdColumn[] = "delta.rowTracking.materializedRowIdColumnName";
 inline constexpr char kRowTracking[] = "delta.enableRowTracking";

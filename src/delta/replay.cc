@@ -11,7 +11,9 @@
 #include "delta/actions_json.h"
 #include "delta/checkpoint_reader.h"
 #include "delta/clustering.h"
+#include "delta/history.h"
 #include "delta/log_files.h"
+#include "delta/properties.h"
 
 namespace bayou::delta {
 namespace {
@@ -70,16 +72,9 @@ void ReplayCommits(const TableFolder& folder, const LogListing& listing, int64_t
 
 // Takes from the commit of a checkpoint's version what the checkpoint lacks.
 void ReadCommitOfCheckpoint(const TableFolder& folder, LogState& state) {
-  const std::string path = CommitPath(folder, state.version);
-  const std::optional<Buffer> commit = folder.store().Read(path);
-  if (!commit) return;
-
-  const std::string_view text = AsText(commit->bytes());
-  state.mark = CommitMark::Of(text);
-  const std::string_view first_line = text.substr(0, text.find('\n'));
-  if (first_line.find("inCommitTimestamp") == std::string_view::npos) return;
-  if (const std::optional<CommitInfo> info = ParseActions(first_line, path).commit_info) {
-    state.in_commit_timestamp = info->in_commit_timestamp;
+  state.mark = CommitMark::Read(folder, state.version);
+  if (state.mark && IsEnabled(state.metadata->configuration, property::kInCommitTimestamps)) {
+    state.in_commit_timestamp = ReadCommitInfo(folder, state.version).in_commit_timestamp;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "delta/snapshot.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/calendar.h"
@@ -52,11 +53,13 @@ std::vector<DataFile> Snapshot::Files(const Predicate& predicate, const TimeZone
 
 FileTotals Snapshot::Totals() const {
   FileTotals totals;
-  state_->files.VisitLive([&](const Column& adds, size_t row) {
-    const Column& sizes = adds.children[kSize];
-    totals.Add(1, sizes.IsNull(row) ? 0 : sizes.values.As<int64_t>()[row]);
-  });
+  state_->files.VisitLive(
+      [&](const Column& adds, size_t row) { totals.Add(1, SizeAt(adds, row)); });
   return totals;
+}
+
+int64_t Snapshot::EstimateBytes() const {
+  return std::max<int64_t>(state_->files.estimated_bytes(), 0);
 }
 
 std::vector<RemovedFile> Snapshot::Tombstones() const {

@@ -47,6 +47,8 @@ class Snapshot {
   std::vector<DataFile> Files(const Predicate& predicate, const TimeZone& zone,
                               Workers& workers) const;
   FileTotals Totals() const;
+  // Nearly always Totals().bytes, at no cost.
+  int64_t EstimateBytes() const;
   // Removed files that older versions may still need.
   std::vector<RemovedFile> Tombstones() const;
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "bayou/error.h"
+#include "fuzz/allowing_errors.h"
 #include "parquet/memory_file.h"
 #include "parquet/rewrite.h"
 
@@ -13,15 +13,6 @@ namespace {
 
 // A valid file of a few bytes can hold billions of equal rows, which only takes time.
 constexpr int64_t kMaxRows = 5000;
-
-template <typename Action>
-void AllowingErrors(Action action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    if (error.error_class() == "INTERNAL_ERROR") throw;
-  }
-}
 
 void StepThrough(const parquet::FileReader& reader, const Schema& schema, const Field& field) {
   reader.Bounds(0, schema, {field.name});

@@ -4,8 +4,12 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "commands/inspect/change_feed.h"
+#include "commands/inspect/describe.h"
 #include "commands/session/context.h"
 #include "commands/session/parquet_source.h"
+#include "commands/write/table_write.h"
+#include "engine/spooled_source.h"
 #include "sql/functions/cast.h"
 #include "sql/functions/literal.h"
 
@@ -37,13 +41,14 @@ class ScopedCatalog final : public sql::Catalog {
     return OpenDeltaTable(request);
   }
 
-  std::optional<sql::Source> CallTableFunction(std::string_view,
-                                               std::span<const sql::Constant>) override {
-    return std::nullopt;
+  std::optional<sql::Source> CallTableFunction(std::string_view name,
+                                               std::span<const sql::Constant> arguments) override {
+    return CallTableChanges(name, arguments, scope().schema, context_);
   }
 
-  sql::Source Describe(const ast::DescribeTable&) override {
-    Fail("UNSUPPORTED_FEATURE", "DESCRIBE is not supported as a subquery.");
+  sql::Source Describe(const ast::DescribeTable& statement) override {
+    Rows rows = commands::Describe(statement, scope().schema, context_);
+    return Offer(engine::MakeBatchSource(std::move(rows.schema), std::move(rows.batch)), {});
   }
 
  private:
@@ -89,6 +94,9 @@ class ScopedCatalog final : public sql::Catalog {
   sql::Source OpenDeltaTable(const sql::TableRequest& request) {
     const TablePlace place = context_.warehouse().Locate(request.name, scope().schema);
     const commands::OpenTable table = context_.RequireTable(place);
+    if (IsOptionTrue(request.options, "readChangeFeed") && !request.as_of) {
+      return OpenChangeFeed(table, request.options, context_);
+    }
     const std::optional<sql::AsOf> as_of = TimeTravelOf(request);
     const delta::SnapshotPtr snapshot = as_of ? context_.SnapshotAt(table, *as_of) : table.snapshot;
 

@@ -55,6 +55,15 @@ std::shared_ptr<const View> Context::FindView(const ast::Name& name, const NameS
   return nullptr;
 }
 
+SchemaName Context::RequireSchema(const ast::Name& name) const {
+  SchemaName schema = Warehouse::ResolveSchema(name, scope_.schema);
+  if (!warehouse().Exists(schema)) {
+    Fail("SCHEMA_NOT_FOUND", "There is no schema {}.{}. Make it with CREATE SCHEMA.",
+         schema.catalog, schema.schema);
+  }
+  return schema;
+}
+
 OpenTable Context::FindTable(const TablePlace& place) {
   std::shared_ptr<delta::Table> table = warehouse().Open(place.root);
   delta::SnapshotPtr& snapshot = tables_[place.root].snapshot;
@@ -74,7 +83,7 @@ OpenTable Context::RequireTable(const TablePlace& place) {
 }
 
 OpenTable Context::RequireTable(const ast::Name& name) {
-  if (FindView(name, scope_)) {
+  if (IsView(name)) {
     Fail("EXPECT_TABLE_NOT_VIEW", "{} is a temporary view, and this statement needs a table.",
          SpellName(name[0]));
   }

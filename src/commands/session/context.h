@@ -62,6 +62,9 @@ class Context {
   // Null if `name` means no view in `scope`.
   std::shared_ptr<const View> FindView(const ast::Name& name, const NameScope& scope) const;
   TablePlace Locate(const ast::Name& name) const { return warehouse().Locate(name, scope_.schema); }
+  bool IsView(const ast::Name& name) { return FindView(name, scope_) != nullptr; }
+  // `name` is [catalog.]schema, or empty for the current one. Fails with SCHEMA_NOT_FOUND.
+  SchemaName RequireSchema(const ast::Name& name) const;
   // The latest version, as of this statement's first look.
   OpenTable FindTable(const TablePlace& place);
   // The same, but fails with TABLE_OR_VIEW_NOT_FOUND, or for a path DELTA_MISSING_DELTA_TABLE.

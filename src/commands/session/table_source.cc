@@ -12,9 +12,6 @@ namespace {
 using engine::FileColumn;
 using Kind = FileColumn::Kind;
 
-// Only the join order depends on it.
-constexpr int64_t kAssumedBytesPerRow = 32;
-
 // The constants of a file that follow its partition values.
 enum FileConstant : size_t { kPath, kName, kSize, kModified, kBaseRowId, kCommitVersion, kNumber };
 
@@ -151,7 +148,7 @@ engine::FileSet DescribeTableScan(TableScan scan) {
     files.columns.push_back({Kind::kConstant, {}, table.partition_columns().size() + kNumber});
     files.columns.push_back({Kind::kRowIndex});
   }
-  files.estimated_rows = scan.snapshot->Totals().bytes / kAssumedBytesPerRow;
+  files.estimated_rows = scan.snapshot->EstimateBytes() / kAssumedBytesPerRow;
   files.select = [scan = std::move(scan)](const Predicate& predicate, Workers& workers) {
     return Select(scan, predicate, workers);
   };

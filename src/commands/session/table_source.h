@@ -14,6 +14,9 @@
 
 namespace bayou::commands {
 
+// Only the join order depends on it.
+inline constexpr int64_t kAssumedBytesPerRow = 32;
+
 // What the scans of one table selected, which a write to it must record as read. Thread-safe.
 class ScanLog {
  public:

@@ -69,6 +69,11 @@ TablePlace Warehouse::Locate(const ast::Name& name, const SchemaName& current) c
           .root = location ? AbsolutePath(AsText(location->bytes())) : entry};
 }
 
+bool Warehouse::Holds(const TablePlace& place) const {
+  const bool is_external = !place.entry.empty() && !place.is_managed();
+  return is_external || delta::Table(delta::TableFolder(store_, place.root)).Exists();
+}
+
 void Warehouse::RegisterExternal(const TablePlace& place) const {
   const std::string path = place.entry + std::string(kLocationFile);
   if (store_->PutIfAbsent(path, AsBytes(place.root)) == store::PutOutcome::kCreated) return;

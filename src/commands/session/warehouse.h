@@ -53,6 +53,8 @@ class Warehouse {
   bool Exists(const SchemaName& schema) const;
 
   TablePlace Locate(const ast::Name& name, const SchemaName& current) const;
+  // Whether there is a table, readable or not. An external one counts even if its files are gone.
+  bool Holds(const TablePlace& place) const;
   // Makes `place.entry` lead to `place.root`. Fails if the name has been taken meanwhile.
   void RegisterExternal(const TablePlace& place) const;
 

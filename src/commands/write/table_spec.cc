@@ -63,10 +63,7 @@ void AddDefaultProperties(const Settings& settings, delta::Properties& propertie
 TablePlace PlaceNewTable(const ast::Name& name, const std::optional<std::string>& location,
                          Context& context) {
   TablePlace place = context.Locate(name);
-  if (!place.entry.empty() && !context.warehouse().Exists({place.name[0], place.name[1]})) {
-    Fail("SCHEMA_NOT_FOUND", "There is no schema {}. Make it with CREATE SCHEMA.",
-         SpellDotted({place.name[0], place.name[1]}));
-  }
+  if (!place.entry.empty()) context.RequireSchema({place.name[0], place.name[1]});
   if (!location || AbsolutePath(*location) == place.root) return place;
   if (place.entry.empty()) {
     Fail("DELTA_AMBIGUOUS_PATHS_IN_CREATE_TABLE",
@@ -77,6 +74,25 @@ TablePlace PlaceNewTable(const ast::Name& name, const std::optional<std::string>
     place.root = AbsolutePath(*location);
   }
   return place;
+}
+
+void CheckLocation(const TablePlace& place, const std::optional<std::string>& location) {
+  if (location && AbsolutePath(*location) != place.root) {
+    Fail("DELTA_TABLE_LOCATION_MISMATCH", "The table {} is at {}, and cannot move.",
+         place.ToString(), place.root);
+  }
+}
+
+void CheckEmptyFolder(const TablePlace& place, Context& context) {
+  if (place.is_managed()) return;
+  for (const store::ObjectInfo& object : context.store().List(place.root)) {
+    const bool is_hidden = object.name.starts_with('_') || object.name.starts_with('.');
+    // Folders and files like ours are what a failed or a racing CREATE leaves.
+    if (is_hidden || object.is_folder || object.name.starts_with("part-")) continue;
+    Fail("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
+         "{} holds {}, but no Delta table. Choose an empty folder, or use CONVERT TO DELTA.",
+         place.root, object.name);
+  }
 }
 
 bool MayCreate(const TablePlace& place, bool exists, ast::WhenExists when_exists) {

@@ -22,6 +22,12 @@ void AddDefaultProperties(const Settings& settings, delta::Properties& propertie
 TablePlace PlaceNewTable(const ast::Name& name, const std::optional<std::string>& location,
                          Context& context);
 
+// Fails if `location` is given, and the table lives elsewhere.
+void CheckLocation(const TablePlace& place, const std::optional<std::string>& location);
+
+// Refuses a folder with other files, since VACUUM would delete them.
+void CheckEmptyFolder(const TablePlace& place, Context& context);
+
 // Whether the statement is to go on, given whether its table exists. It may also fail.
 bool MayCreate(const TablePlace& place, bool exists, ast::WhenExists when_exists);
 

@@ -206,4 +206,21 @@ std::string JsonList(std::span<const std::string> items) {
   return json.EndArray().Finish();
 }
 
+std::string JsonObject(const delta::Properties& properties) {
+  JsonWriter json;
+  json.BeginObject();
+  for (const auto& [key, value] : properties) {
+    json.Key(key).String(value);
+  }
+  return json.EndObject().Finish();
+}
+
+std::vector<Value> MetricValues(const Metrics& metrics) {
+  std::vector<Value> values;
+  for (const auto& [name, count] : metrics) {
+    values.emplace_back(count);
+  }
+  return values;
+}
+
 }  // namespace bayou::commands

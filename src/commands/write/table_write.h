@@ -38,6 +38,7 @@ class TableWrite {
   Context& context() const { return context_; }
   const OpenTable& table() const { return table_; }
   delta::Transaction& transaction() { return transaction_; }
+  store::Upload& upload() { return *upload_; }
   // What the table is after this write.
   const delta::Definition& definition() const { return transaction_.definition(); }
   std::shared_ptr<const delta::Definition> ShareDefinition() const;
@@ -92,5 +93,9 @@ void CheckOptions(const ast::Options& options, std::initializer_list<std::string
 
 // ["a","b"], as the history lists predicates and columns.
 std::string JsonList(std::span<const std::string> items);
+std::string JsonObject(const delta::Properties& properties);
+
+// The numbers alone, as a row of a result.
+std::vector<Value> MetricValues(const Metrics& metrics);
 
 }  // namespace bayou::commands

@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "base/error.h"
+#include "commands/commands.h"
+#include "commands/inspect/describe.h"
+#include "delta/garbage.h"
+#include "delta/properties.h"
+#include "delta/transaction.h"
+
+namespace bayou::commands {
+namespace {
+
+constexpr int64_t kMillisPerHour = 3'600'000;
+constexpr double kMaxHours = 1e9;
+
+int64_t ChooseRetention(const ast::Vacuum& statement, int64_t table_retention, bool is_checked) {
+  if (!statement.retain_hours) return table_retention;
+  if (*statement.retain_hours < 0) {
+    Fail("DELTA_VACUUM_RETENTION_PERIOD_NEGATIVE", "RETAIN needs 0 hours or more.");
+  }
+  const int64_t retention =
+      std::llround(std::min(*statement.retain_hours, kMaxHours) * kMillisPerHour);
+  if (is_checked && retention < table_retention) {
+    Fail("DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT",
+         "The table keeps its files for {} hours, and running queries may need them. If none does, "
+         "SET {} = false.",
+         table_retention / kMillisPerHour, kRetentionCheck);
+  }
+  return retention;
+}
+
+// Makes a version that changes nothing, and so can follow any other.
+void Record(const OpenTable& table, delta::Operation operation, Context& context) {
+  operation.user_metadata = context.settings().Find(kUserMetadata);
+  delta::Transaction(table.table, table.table->Latest(context.workers()), *context.zone(),
+                     context.workers())
+      .Commit(operation, nullptr);
+}
+
+}  // namespace
+
+Rows Run(const ast::Vacuum& statement, Context& context) {
+  const OpenTable table = context.RequireTable(statement.table);
+  const int64_t standard = delta::FileRetentionMillis(table.definition().metadata().configuration);
+  const bool is_checked = context.settings().IsTrue(kRetentionCheck);
+  const int64_t retention = ChooseRetention(statement, standard, is_checked);
+  const delta::Garbage garbage = delta::FindGarbage(
+      *table.table, retention,
+      statement.lite ? delta::GarbageScope::kOnceCommitted : delta::GarbageScope::kAll,
+      context.workers());
+
+  Rows rows({{"path", TypeId::kString}});
+  if (statement.dry_run) {
+    for (const std::string& path : garbage.paths) {
+      rows.Add({SpellLocation(path)});
+    }
+    return rows;
+  }
+
+  const int64_t count = std::ssize(garbage.paths);
+  delta::TextMap parameters = {{"retentionCheckEnabled", is_checked ? "true" : "false"},
+                               {"defaultRetentionMillis", std::to_string(standard)}};
+  if (statement.retain_hours) {
+    parameters.emplace_back("specifiedRetentionMillis", std::to_string(retention));
+  }
+  Record(table,
+         {.name = "VACUUM START",
+          .parameters = std::move(parameters),
+          .metrics = {{"numFilesToDelete", count}, {"sizeOfDataToDelete", garbage.bytes}}},
+         context);
+  context.store().Delete(garbage.paths);
+  Record(
+      table,
+      {.name = "VACUUM END",
+       .parameters = {{"status", "COMPLETED"}},
+       .metrics = {{"numDeletedFiles", count}, {"numVacuumedDirectories", garbage.folder_count}}},
+      context);
+
+  rows.Add({SpellLocation(table.place.root)});
+  return rows;
+}
+
+}  // namespace bayou::commands

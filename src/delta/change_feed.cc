@@ -1,0 +1,129 @@
+#include "delta/change_feed.h"
+
+#include <algorithm>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "delta/column_mapping.h"
+#include "delta/deletion_vector.h"
+#include "delta/properties.h"
+#include "delta/schema_json.h"
+#include "delta/type_widening.h"
+
+namespace bayou::delta {
+namespace {
+
+using Kind = FileChange::Kind;
+
+// Whether `reader` has every field of `written`, under the same names and as wide or wider.
+bool CanRead(const Schema& reader, const Schema& written) {
+  const PhysicalNameIndex index(reader);
+  return std::ranges::all_of(written, [&](const Field& field) {
+    const Field* same = index.Find(field);
+    if (same == nullptr || !SameName(same->name, field.name)) return false;
+    if (field.type.is_nested()) {
+      return field.type.id() == same->type.id() &&
+             CanRead(same->type.fields(), field.type.fields());
+    }
+    return field.type == same->type || field.type.id() == TypeId::kVoid ||
+           CanWiden(field.type, same->type);
+  });
+}
+
+void CheckMetadata(const Metadata& metadata, int64_t version, const Definition& reader,
+                   const std::string& root) {
+  if (!IsEnabled(metadata.configuration, property::kChangeDataFeed)) {
+    Fail("DELTA_MISSING_CHANGE_DATA",
+         "{} recorded no changes in version {}. Start at a version from which {} has been true.",
+         root, version, property::kChangeDataFeed);
+  }
+  if (metadata.partition_columns != reader.metadata().partition_columns ||
+      !CanRead(reader.schema(), SchemaFromJson(metadata.schema_string))) {
+    Fail("DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_DATA_SCHEMA",
+         "After version {} of {}, columns were renamed, dropped or replaced. Read the changes "
+         "before and after that apart.",
+         version, root);
+  }
+}
+
+// Spark's MERGE can rewrite files in which it changed no row, and then writes no change file.
+bool IsIdleMerge(const Actions& commit) {
+  const std::optional<CommitInfo>& info = commit.commit_info;
+  if (!info || info->operation != "MERGE" || !info->operation_metrics) return false;
+  const auto is_zero = [&](const char* metric) {
+    return std::ranges::count(*info->operation_metrics, TextMap::value_type(metric, "0")) > 0;
+  };
+  return is_zero("numTargetRowsInserted") && is_zero("numTargetRowsUpdated") &&
+         is_zero("numTargetRowsDeleted");
+}
+
+std::vector<FileChange> ChangesOf(Actions commit, int64_t version) {
+  std::vector<FileChange> changes;
+  for (DataFile& file : commit.change_files) {
+    changes.push_back({.kind = Kind::kRecorded, .file = std::move(file)});
+  }
+  if (!changes.empty() || IsIdleMerge(commit)) return changes;
+
+  std::unordered_map<std::string, size_t> deletions;  // Positions in `changes`, by path.
+  for (RemovedFile& removed : commit.removes) {
+    if (!removed.file.data_change) continue;
+    if (!removed.extended_file_metadata) {
+      Fail("DELTA_REMOVE_FILE_CDC_MISSING_EXTENDED_METADATA",
+           "Version {} removes {} without its size and partition values.", version,
+           removed.file.path);
+    }
+    deletions[UriToPath(removed.file.path)] = changes.size();
+    changes.push_back({.kind = Kind::kDeleted, .file = std::move(removed.file)});
+  }
+  for (DataFile& file : commit.adds) {
+    if (!file.data_change) continue;
+    FileChange insertion{.kind = Kind::kInserted, .file = std::move(file)};
+    if (const auto same = deletions.find(UriToPath(insertion.file.path)); same != deletions.end()) {
+      changes[same->second].other = insertion.file;
+      insertion.other = changes[same->second].file;
+    }
+    changes.push_back(std::move(insertion));
+  }
+  return changes;
+}
+
+}  // namespace
+
+ChangeFeed ReadChangeFeed(Table& table, const History& history, int64_t first, int64_t last,
+                          Workers& workers) {
+  // As in Spark, the schema is the latest one, unless columns can have been renamed since.
+  const bool is_mapped = history.latest().definition().column_mapping() != ColumnMapping::kNone;
+  ChangeFeed feed{is_mapped ? table.At(last, workers)->shared_definition()
+                            : history.latest().shared_definition()};
+  const std::string& root = table.folder().root();
+  CheckMetadata(table.At(first, workers)->definition().metadata(), first, *feed.table, root);
+
+  for (int64_t version = first; version <= last; ++version) {
+    workers.CheckCancelled();
+    Actions commit = ReadCommit(table.folder(), version);
+    if (commit.metadata) CheckMetadata(*commit.metadata, version, *feed.table, root);
+    const int64_t millis = history.TimeOf(version);
+    for (FileChange& change : ChangesOf(std::move(commit), version)) {
+      change.version = version;
+      change.millis = millis;
+      feed.changes.push_back(std::move(change));
+    }
+  }
+  return feed;
+}
+
+RowSet UnchangedRows(const TableFolder& folder, const FileChange& change, int64_t first,
+                     int64_t count) {
+  RowSet rows;
+  if (change.other) {
+    rows.AddRange(first, count);
+    rows.Remove(ReadDeletedRows(folder, *change.other));
+  }
+  rows.Add(ReadDeletedRows(folder, change.file));
+  return rows;
+}
+
+}  // namespace bayou::delta

@@ -1,0 +1,158 @@
+#include "delta/garbage.h"
+
+#include <algorithm>
+#include <mutex>
+#include <unordered_set>
+#include <utility>
+
+#include "base/calendar.h"
+#include "delta/deletion_vector.h"
+#include "delta/history.h"
+
+namespace bayou::delta {
+namespace {
+
+constexpr int64_t kUncommittedMillis = kMicrosPerDay / 1000;
+
+// Each `name` is an absolute path.
+struct Listing {
+  std::vector<store::ObjectInfo> candidates;
+  int64_t folder_count = 0;
+};
+
+bool IsHidden(const store::ObjectInfo& entry, const Definition& table) {
+  if (!entry.name.starts_with('_') && !entry.name.starts_with('.')) return false;
+  if (!entry.is_folder) return true;
+  const auto is_partition = [&](const std::string& column) {
+    return DecodePercents(entry.name).starts_with(column + "=");
+  };
+  return entry.name != "_change_data" &&
+         std::ranges::none_of(table.metadata().partition_columns, is_partition);
+}
+
+Listing ListTable(const Snapshot& snapshot, Workers& workers) {
+  const TableFolder& table = snapshot.folder();
+  Listing listing;
+  std::vector<store::ObjectInfo> folders = {{.name = table.root(), .is_folder = true}};
+  while (!folders.empty()) {
+    workers.CheckCancelled();
+    const store::ObjectInfo folder = std::move(folders.back());
+    folders.pop_back();
+    ++listing.folder_count;
+
+    std::vector<store::ObjectInfo> entries = table.store().List(folder.name);
+    if (folder.name != table.root()) {
+      if (entries.empty()) listing.candidates.push_back(folder);
+      if (std::ranges::count(entries, "_delta_log", &store::ObjectInfo::name) > 0) continue;
+    }
+    for (store::ObjectInfo& entry : entries) {
+      if (IsHidden(entry, snapshot.definition())) continue;
+      entry.name = folder.name + "/" + entry.name;
+      (entry.is_folder ? folders : listing.candidates).push_back(std::move(entry));
+    }
+  }
+  return listing;
+}
+
+// What the log says about the files in the table's folder. Thread-safe.
+class References {
+ public:
+  explicit References(const TableFolder& folder) : folder_(folder) {}
+
+  void Note(const DataFile& file, bool is_needed) {
+    for (const std::string& uri : UrisOf(file)) {
+      std::string path = folder_.Locate(uri);
+      const std::lock_guard lock(mutex_);
+      if (is_needed) {
+        Keep(std::move(path));
+      } else {
+        committed_.insert(std::move(path));
+      }
+    }
+  }
+
+  bool IsNeeded(const std::string& path) const {
+    return needed_.contains(path) || needed_.contains(NameOf(path));
+  }
+  bool WasCommitted(const std::string& path) const { return committed_.contains(path); }
+
+ private:
+  static std::string NameOf(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+  void Keep(std::string path) {
+    // A path that seems to lie elsewhere may reach our folder through a link.
+    if (!IsWithin(path, folder_.root())) path = NameOf(path);
+    // Its parents are kept too, since one of them may be a link.
+    while (needed_.insert(path).second && path.size() > folder_.root().size() &&
+           path.find('/') != std::string::npos) {
+      path.erase(path.rfind('/'));
+    }
+  }
+
+  const TableFolder& folder_;
+  std::mutex mutex_;
+  std::unordered_set<std::string> needed_;
+  std::unordered_set<std::string> committed_;
+};
+
+// Tombstones are not enough: checkpoints drop old ones, and change files never have any.
+void NoteCommits(const SnapshotPtr& latest, int64_t since, int64_t needed_since,
+                 References& references, Workers& workers) {
+  const History history(latest);
+  const auto first_after = [&](int64_t millis) {
+    return history.LastCommitAt(millis).value_or(history.first_commit() - 1) + 1;
+  };
+  const int64_t first_needed = first_after(needed_since);
+  const int64_t first = std::min(first_after(since), first_needed);
+
+  workers.ForEach(history.last_version() + 1 - first, [&](size_t i) {
+    const int64_t version = first + i;
+    const Actions commit = ReadCommit(latest->folder(), version);
+    const bool is_needed = version >= first_needed;
+    for (const RemovedFile& removed : commit.removes) {
+      references.Note(removed.file, is_needed);
+    }
+    for (const std::vector<DataFile>* files : {&commit.adds, &commit.change_files}) {
+      for (const DataFile& file : *files) {
+        references.Note(file, is_needed);
+      }
+    }
+  });
+}
+
+}  // namespace
+
+Garbage FindGarbage(Table& table, int64_t retention_millis, GarbageScope scope, Workers& workers) {
+  const int64_t now = NowMillis();
+  // Commit times can run a little ahead of the clock.
+  const int64_t cutoff = retention_millis == 0 ? INT64_MAX : now - retention_millis;
+  const int64_t uncommitted_cutoff =
+      scope == GarbageScope::kAll ? now - kUncommittedMillis : INT64_MIN;
+
+  // The log is read after the listing, so that it knows every committed file in it.
+  const Listing listing = ListTable(*table.Latest(workers), workers);
+  const SnapshotPtr latest = table.Latest(workers);
+  latest->definition().CheckWritable();
+
+  References references(latest->folder());
+  for (const DataFile& file : latest->Files()) {
+    references.Note(file, true);
+  }
+  for (const RemovedFile& removed : latest->Tombstones()) {
+    references.Note(removed.file, removed.deletion_timestamp > cutoff);
+  }
+  NoteCommits(latest, uncommitted_cutoff, cutoff, references, workers);
+
+  Garbage garbage{.folder_count = listing.folder_count};
+  for (const store::ObjectInfo& candidate : listing.candidates) {
+    const std::string& path = candidate.name;
+    if (candidate.modified_millis > cutoff || references.IsNeeded(path)) continue;
+    if (candidate.modified_millis > uncommitted_cutoff && !references.WasCommitted(path)) continue;
+    garbage.paths.push_back(path);
+    garbage.bytes += candidate.is_folder ? 0 : candidate.size;
+  }
+  std::ranges::sort(garbage.paths);
+  return garbage;
+}
+
+}  // namespace bayou::delta

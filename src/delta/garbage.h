@@ -1,0 +1,30 @@
+// Finds what VACUUM may delete.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/workers.h"
+#include "delta/table.h"
+
+namespace bayou::delta {
+
+enum class GarbageScope {
+  kAll,
+  kOnceCommitted,  // VACUUM LITE: only files that the log names.
+};
+
+struct Garbage {
+  std::vector<std::string> paths;  // Files and empty folders, all inside the table's folder.
+  int64_t bytes = 0;
+  int64_t folder_count = 0;  // Of those that were searched.
+};
+
+// What no version of the last `retention_millis` needs, for its rows or for its change feed.
+// Whatever the retention, a file that no commit names stays for a day, as a running write may own
+// it. The search follows no link, and enters no hidden folder and no other table.
+Garbage FindGarbage(Table& table, int64_t retention_millis, GarbageScope scope, Workers& workers);
+
+}  // namespace bayou::delta
