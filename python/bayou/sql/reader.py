@@ -66,13 +66,11 @@ class DataFrameReader(WithOptions):
     def parquet(self, *paths: Path, **options: Any) -> DataFrame:
         return self.load(paths, "parquet", **options)
 
-    def csv(self, path: Paths, schema: StructType | str | None = None, **options: Any) -> DataFrame:
-        return self.load(path, "csv", schema, **options)
+    def csv(self, path: Paths, *_: Any, **__: Any) -> DataFrame:
+        return self.load(path, "csv")
 
-    def json(
-        self, path: Paths, schema: StructType | str | None = None, **options: Any
-    ) -> DataFrame:
-        return self.load(path, "json", schema, **options)
+    def json(self, path: Paths, *_: Any, **__: Any) -> DataFrame:
+        return self.load(path, "json")
 
     def _frame(self, source: str, qualifier: tuple[str, ...], table: str | None) -> DataFrame:
         return DataFrame(
@@ -80,13 +78,10 @@ class DataFrameReader(WithOptions):
         )
 
     def _files(self, path: Path) -> DataFrame:
-        if self._format not in ("parquet", "csv", "json"):
-            raise unsupported(
-                f"the format {self._format}", "It reads delta, parquet, csv and json."
-            )
+        if self._format != "parquet":
+            advice = "Read the files with pyarrow or Polars, and pass them to createDataFrame."
+            raise unsupported(f"reading the format {self._format}", advice)
         options = self._options_without("path")
-        if self._schema is not None and self._format != "parquet":
-            options["schema"] = self._schema.toDDL()
         frame = self._frame(path_table(self._format, path) + option_list("WITH", options), (), None)
         return frame if self._schema is None else frame.to(self._schema)
 

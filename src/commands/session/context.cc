@@ -75,8 +75,9 @@ OpenTable Context::RequireTable(const TablePlace& place) {
   OpenTable table = FindTable(place);
   if (table.snapshot) return table;
   if (place.entry.empty()) {
-    Fail(store().Stat(place.root) ? "DELTA_MISSING_DELTA_TABLE" : "PATH_NOT_FOUND",
-         "There is no Delta table at {}.", place.root);
+    // Scripts look for these words of Spark's.
+    if (!store().Stat(place.root)) Fail("PATH_NOT_FOUND", "Path does not exist: {}.", place.root);
+    Fail("DELTA_MISSING_DELTA_TABLE", "{} is not a Delta table.", place.root);
   }
   Fail("TABLE_OR_VIEW_NOT_FOUND", "There is no table or view {}. Its folder would be {}.",
        place.ToString(), place.root);
