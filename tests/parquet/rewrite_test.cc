@@ -93,6 +93,33 @@ TEST(RewriteTest, AnErasedValueIsNowhereInTheNewFile) {
   }
 }
 
+TEST(RewriteTest, ManySmallChangesLeaveAFileAboutAsSmallAsANewOne) {
+  const Schema schema = {{"email", TypeId::kString}, {"amount", TypeId::kLong}};
+  Generator random(7);
+  const auto random_rows = [&](size_t count) {
+    Batch rows(schema);
+    for (; rows.size < count; ++rows.size) {
+      rows.columns[0].Append("user" + std::to_string(random.Below(1'000'000)) + "@example.com");
+      rows.columns[1].Append(static_cast<int64_t>(random.Below(1'000'000)));
+    }
+    return rows;
+  };
+  std::string file = WriteFile(schema, random_rows(40'000), {.page_bytes = 32 << 10}).bytes;
+  const size_t first_size = file.size();
+
+  for (uint32_t round = 0; round < 100; ++round) {
+    parquet::RowList rows;
+    for (uint32_t row = round * 5; row < 40'000; row += 500) {
+      rows.push_back(row);
+    }
+    const Batch fresh = random_rows(rows.size());
+    const parquet::Edits edits{
+        .replacements = {Set(rows, fresh.columns[0]), Set(rows, fresh.columns[1])}};
+    file = Rewrite(OpenBytes(file), {schema}, {edits}).bytes;
+  }
+  EXPECT_LT(file.size(), first_size * 104 / 100);
+}
+
 TEST(RewriteTest, AWidenedColumnIsEncodedAlone) {
   const Schema narrow = {{"a", TypeId::kInteger}, {"b", TypeId::kByte}};
   const Schema wide = {{"a", TypeId::kLong}, {"b", TypeId::kInteger}};

@@ -56,20 +56,20 @@ void AddWideDecimals(const Values& values, LeafStatistics& statistics) {
   Widen(statistics, min, max);
 }
 
-// The first 8 bytes as a number, padded with zeros. Where two differ, the strings order alike.
-uint64_t SortPrefix(std::string_view text) {
-  const uint64_t word = __builtin_bswap64(Load<uint64_t>(AsBytes(text).data()));
-  return text.size() >= 8 ? word : word & ~(~uint64_t{0} >> text.size() * 8);
+// Where two of these differ, their strings are in the same order.
+UInt128 SortPrefix(std::string_view text) {
+  const auto [first, second] = LoadPrefix(AsBytes(text));
+  return UInt128{__builtin_bswap64(first)} << 64 | __builtin_bswap64(second);
 }
 
 void AddStrings(const Values& values, LeafStatistics& statistics) {
   std::string_view min = AsText(values.At(0));
   std::string_view max = min;
-  uint64_t min_prefix = SortPrefix(min);
-  uint64_t max_prefix = min_prefix;
+  UInt128 min_prefix = SortPrefix(min);
+  UInt128 max_prefix = min_prefix;
   for (size_t i = 1; i < values.count; ++i) {
     const std::string_view text = AsText(values.At(i));
-    const uint64_t prefix = SortPrefix(text);
+    const UInt128 prefix = SortPrefix(text);
     if (prefix <= min_prefix && text < min) {
       min = text;
       min_prefix = prefix;

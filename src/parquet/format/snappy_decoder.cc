@@ -1,54 +1,16 @@
-// The format is that of snappy's format_description.txt: the size, then elements that each start
-// with a tag byte. An element is literal bytes, or a copy of earlier output.
-
 #include "parquet/format/snappy_decoder.h"
 
-#include <array>
 #include <cstring>
 
-#include "parquet/format/bytes.h"
+#include "parquet/format/snappy_tags.h"
 
 namespace bayou::parquet {
 namespace {
 
-// The low two bits of a tag.
-enum Kind : uint8_t { kLiteral, kCopy1, kCopy2, kCopy4 };
-
-// The longest copy. Longer literals have their length after the tag.
-constexpr size_t kMaxShort = 64;
-constexpr size_t kFirstLongLiteral = 60;
-static_assert(kMaxShort <= Buffer::kPadding);
-
-struct Tag {
-  uint16_t length;       // Above kMaxShort for an element that the fast loop leaves alone.
-  uint16_t high_offset;  // The bits of the offset that are in the tag.
-  uint32_t offset_mask;  // Those that follow it.
-};
-
-constexpr std::array<Tag, 256> kTags = [] {
-  constexpr uint16_t kRare = kMaxShort + 1;
-  std::array<Tag, 256> tags{};
-  for (uint16_t upper = 0; upper < 64; ++upper) {
-    const auto length = static_cast<uint16_t>(upper + 1);
-    tags[upper << 2 | kLiteral] = {upper < kFirstLongLiteral ? length : kRare, 0, 0};
-    tags[upper << 2 | kCopy1] = {static_cast<uint16_t>(upper % 8 + 4),
-                                 static_cast<uint16_t>(upper / 8 << 8), 0xFF};
-    tags[upper << 2 | kCopy2] = {length, 0, 0xFFFF};
-    tags[upper << 2 | kCopy4] = {kRare, 0, 0xFFFFFFFF};
-  }
-  return tags;
-}();
-
-// Literals and copies follow each other unpredictably, so this must not become a branch.
-template <typename T>
-T ByKind(size_t kind, T literal, T copy) {
-#if defined(__x86_64__)
-  asm("test %2, %2; cmovz %1, %0" : "+r"(copy) : "r"(literal), "r"(kind) : "cc");
-  return copy;
-#else
-  return kind == kLiteral ? literal : copy;
-#endif
-}
+using snappy_format::ByKind;
+using snappy_format::Element;
+using snappy_format::kMaxShort;
+using snappy_format::kTags;
 
 // Reads all before it writes.
 template <size_t kSize>
@@ -94,11 +56,10 @@ class Decoder {
     const uint8_t* const in_end = in_end_;
     const uint8_t* const start = start_;
     const uint8_t* const out_end = out_end_;
-    for (size_t byte = *in; in + 2 < in_end && out < out_end;) {
-      const size_t kind = byte & 3;
-      const Tag& tag = kTags[byte];
-      const size_t length = tag.length;
-      const size_t offset = (Load<uint32_t>(in + 1) & tag.offset_mask) + tag.high_offset;
+    for (size_t tag = *in; in + 2 < in_end && out < out_end;) {
+      const size_t kind = tag & 3;
+      const size_t length = kTags[tag].length;
+      const size_t offset = kTags[tag].Offset(in);
       if (length > kMaxShort || offset < ByKind<size_t>(kind, 0, length) || offset > out - start)
           [[unlikely]] {
         break;
@@ -110,39 +71,23 @@ class Decoder {
         Move<kMaxShort / 2>(out + kMaxShort / 2, from + kMaxShort / 2);
       }
       out += length;
-
-      // Each tag waits for the one before, so both places where it may be are read at once.
-      const uint8_t* after_literal = in + (byte >> 2) + 2;
-      const uint8_t* after_copy = in + kind + 1;
-      byte = ByKind<size_t>(kind, *after_literal, *after_copy);
-      in = ByKind(kind, after_literal, after_copy);
+      snappy_format::PassShort(in, tag);
     }
     in_ = in;
     out_ = out;
   }
 
   bool DecodeAnyElement() {
-    const uint8_t byte = *in_++;
-    const size_t kind = byte & 3;
-    const uint32_t following = Load<uint32_t>(in_);
-    size_t length = kind == kCopy1 ? kTags[byte].length : (byte >> 2) + 1;
-
-    if (kind != kLiteral) {
-      const size_t offset = size_t{following & kTags[byte].offset_mask} + kTags[byte].high_offset;
-      if (offset == 0 || offset > out_ - start_ || length > out_end_ - out_) return false;
-      Repeat(out_, offset, length);
-      in_ += kind == kCopy4 ? 4 : kind;
+    const Element element = Element::At(in_);
+    if (element.size() > in_end_ - in_ || element.length > out_end_ - out_) return false;
+    if (element.is_literal) {
+      std::memcpy(out_, in_ + element.head_size, element.length);
     } else {
-      if (length > kFirstLongLiteral) {
-        const size_t length_size = length - kFirstLongLiteral;
-        length = (following & ((uint64_t{1} << 8 * length_size) - 1)) + 1;
-        in_ += length_size;
-      }
-      if (in_ > in_end_ || length > in_end_ - in_ || length > out_end_ - out_) return false;
-      std::memcpy(out_, in_, length);
-      in_ += length;
+      if (element.offset == 0 || element.offset > out_ - start_) return false;
+      Repeat(out_, element.offset, element.length);
     }
-    out_ += length;
+    in_ += element.size();
+    out_ += element.length;
     return true;
   }
 

@@ -2,10 +2,12 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "base/buffer.h"
 #include "base/value.h"
@@ -88,6 +90,15 @@ class ValueBuffer {
 
 // Appends the values at `positions`, which have a fixed width.
 void GatherFixed(const Values& values, std::span<const uint32_t> positions, Buffer& out);
+
+// The first 16 bytes of a value that lies in a Buffer, padded with zeros, as two numbers.
+inline std::pair<uint64_t, uint64_t> LoadPrefix(Bytes value) {
+  static constexpr uint64_t kMasks[] = {~uint64_t{0}, ~uint64_t{0}, 0, 0};
+  const uint8_t* mask =
+      reinterpret_cast<const uint8_t*>(kMasks) + 16 - std::min<size_t>(value.size(), 16);
+  return {Load<uint64_t>(value.data()) & Load<uint64_t>(mask),
+          Load<uint64_t>(value.data() + 8) & Load<uint64_t>(mask + 8)};
+}
 
 // A decimal as byte arrays hold it: big-endian, in two's complement.
 Int128 LoadBigEndian(Bytes bytes);

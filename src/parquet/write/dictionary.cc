@@ -10,7 +10,9 @@ namespace bayou::parquet {
 namespace {
 
 // Room in the table is made for this many new values at a time.
-constexpr size_t kBlock = 1024;
+constexpr size_t kBlock = 256;
+// A dictionary of this many values is unlikely to be in the nearest caches.
+constexpr size_t kLarge = 4096;
 
 }  // namespace
 
@@ -44,9 +46,21 @@ void Dictionary::EncodeWith(const Values& input, uint32_t* indices) {
 
   const Values values = input;  // Locals, which the stores below cannot alias.
   Values known = values_.view();
+
+  // In a large dictionary, a lookup is a chain of cache misses. Taking each step for the whole
+  // block lets them overlap. `indices` holds the first slot of each value meanwhile.
+  const bool is_large = known.count >= kLarge;
+  for (size_t i = 0; is_large && i < values.count; ++i) {
+    indices[i] = Keys::Hash(Keys::At(values, i)) & mask;
+    __builtin_prefetch(slots + indices[i]);
+  }
+  for (size_t i = 0; is_large && i < values.count; ++i) {
+    __builtin_prefetch(known.At(std::max(slots[indices[i]], 1U) - 1).data());
+  }
+
   for (size_t i = 0; i < values.count; ++i) {
     const auto key = Keys::At(values, i);
-    size_t slot = Keys::Hash(key) & mask;
+    size_t slot = is_large ? indices[i] : Keys::Hash(key) & mask;
     while (slots[slot] != 0 && Keys::At(known, slots[slot] - 1) != key) {
       slot = (slot + 1) & mask;
     }

@@ -45,12 +45,16 @@ void PageEncoder::AppendPlain(const Values& values, PhysicalType type) {
   PackGroups(last, 1, 1, body_.Extend(1));
 }
 
-EncodedPage PageEncoder::EncodeData(const OutputLeaf& leaf, Codec codec, const Entries& entries,
-                                    size_t dictionary_size) {
+PageHeader PageEncoder::StartData(const OutputLeaf& leaf, const Entries& entries) {
   body_.Resize(0);
   AppendLevels(entries.repetition, entries.count, leaf.levels.repetition);
   AppendLevels(entries.definition, entries.count, leaf.levels.definition);
-  PageHeader header{.type = PageType::kData, .entry_count = entries.count};
+  return {.type = PageType::kData, .entry_count = entries.count};
+}
+
+EncodedPage PageEncoder::EncodeData(const OutputLeaf& leaf, Codec codec, const Entries& entries,
+                                    size_t dictionary_size) {
+  PageHeader header = StartData(leaf, entries);
   if (entries.holds_indices) {
     header.encoding = Encoding::kRleDictionary;
     const int width = IndexWidth(dictionary_size);
@@ -59,18 +63,34 @@ EncodedPage PageEncoder::EncodeData(const OutputLeaf& leaf, Codec codec, const E
   } else {
     AppendPlain(entries.values, leaf.storage.type);
   }
-  return Seal(header, codec);
+  return Compress(header, codec);
+}
+
+EncodedPage PageEncoder::EncodeEdited(const OutputLeaf& leaf, const Entries& entries,
+                                      const Ancestor& ancestor) {
+  const PageHeader header = StartData(leaf, entries);
+  for (KeptRange& range : ancestor.kept) {
+    range.new_begin += body_.size();
+  }
+  AppendPlain(entries.values, leaf.storage.type);
+  const bool is_spliced =
+      SpliceSnappy(ancestor.stream, body_.bytes(), ancestor.kept, ancestor.max_growth, compressed_);
+  return is_spliced ? Seal(header) : Compress(header, Codec::kSnappy);
 }
 
 EncodedPage PageEncoder::EncodeDictionary(const OutputLeaf& leaf, Codec codec,
                                           const Values& values) {
   body_.Resize(0);
   AppendPlain(values, leaf.storage.type);
-  return Seal({.type = PageType::kDictionary, .entry_count = values.count}, codec);
+  return Compress({.type = PageType::kDictionary, .entry_count = values.count}, codec);
 }
 
-EncodedPage PageEncoder::Seal(PageHeader header, Codec codec) {
+EncodedPage PageEncoder::Compress(const PageHeader& header, Codec codec) {
   compressor_.Compress(codec, body_.bytes(), compressed_);
+  return Seal(header);
+}
+
+EncodedPage PageEncoder::Seal(PageHeader header) {
   header.uncompressed_size = body_.size();
   header.compressed_size = compressed_.size();
 

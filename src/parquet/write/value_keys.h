@@ -41,12 +41,9 @@ struct BytesKey {
 
 struct BytesKeys {
   static BytesKey At(const Values& values, size_t i) {
-    static constexpr uint64_t kMasks[] = {~uint64_t{0}, ~uint64_t{0}, 0, 0};
     const Bytes bytes = values.At(i);
-    const uint8_t* mask =
-        reinterpret_cast<const uint8_t*>(kMasks) + 16 - std::min<size_t>(bytes.size(), 16);
-    return {Load<uint64_t>(bytes.data()) & Load<uint64_t>(mask),
-            Load<uint64_t>(bytes.data() + 8) & Load<uint64_t>(mask + 8), bytes};
+    const auto [low, high] = LoadPrefix(bytes);
+    return {low, high, bytes};
   }
 
   static uint64_t Hash(const BytesKey& key) {
@@ -56,7 +53,7 @@ struct BytesKeys {
       const uint8_t* next = key.bytes.data() + std::min(done, size - 16);
       hash = Mix(Load<uint64_t>(next) ^ hash, Load<uint64_t>(next + 8));
     }
-    return Mix(hash, 0);
+    return hash;
   }
 };
 

@@ -1,11 +1,11 @@
-#include "parquet/format/snappy_decoder.h"
-
 #include <optional>
 #include <string>
 
 #include <gtest/gtest.h>
 
 #include "parquet/format/compression.h"
+#include "parquet/format/snappy_decoder.h"
+#include "parquet/format/snappy_splice.h"
 #include "parquet/model.h"
 
 namespace bayou::testing {
@@ -56,6 +56,55 @@ TEST(SnappyDecoderTest, RefusesCopiesFromOutsideAndWrongSizes) {
   EXPECT_EQ(Decode("\x06\x04xy\x01\x00"s, 6), std::nullopt);
   EXPECT_EQ(Decode("\x05\x04xy\x01\x02"s, 5), std::nullopt);
   EXPECT_EQ(Decode("\x07\x04xy\x01\x02"s, 7), std::nullopt);
+}
+
+// Replaces random stretches of `old` with others, and notes what it keeps.
+Buffer RandomlyEdited(Generator& random, std::string_view old,
+                      std::vector<parquet::KeptRange>& kept) {
+  Buffer text(0);
+  const size_t spacing = size_t{4} << random.Below(14);
+  for (size_t at = random.Below(3); at < old.size();
+       at += random.Below(size_t{2} << random.Below(8))) {
+    text.Append(AsBytes(std::string(random.Below(size_t{1} << random.Below(12)), '#')));
+    const std::string_view part = old.substr(at, 1 + random.Below(spacing));
+    kept.push_back({static_cast<uint32_t>(at), static_cast<uint32_t>(at + part.size()),
+                    static_cast<uint32_t>(text.size())});
+    text.Append(AsBytes(part));
+    at += part.size();
+  }
+  return text;
+}
+
+TEST(SnappySpliceTest, TheSplicedStreamIsThatOfTheNewText) {
+  Generator random(2);
+  Buffer old_stream;
+  Buffer stream;
+  for (int i = 0; i < 400; ++i) {
+    const std::string old = RandomText(random);
+    parquet::Compressor().Compress(parquet::Codec::kSnappy, AsBytes(old), old_stream);
+    std::vector<parquet::KeptRange> kept;
+    const Buffer text = RandomlyEdited(random, old, kept);
+    ASSERT_TRUE(SpliceSnappy(old_stream.bytes(), text.bytes(), kept, 1 << 30, stream));
+    ASSERT_EQ(Decode(AsText(stream.bytes()), text.size()), AsText(text.bytes()));
+  }
+}
+
+TEST(SnappySpliceTest, ACopyOfRemovedBytesBecomesALiteralUnlessThatCostsTooMuch) {
+  Buffer old_stream;
+  old_stream.Append(
+      AsBytes("\x18\x1C"
+              "abcdSECR\x01\x08\x11\x04\x01\x04"s));
+  Buffer text;
+  text.Append(AsBytes("abcdabcdabcdabcd"));
+  const parquet::KeptRange kept[] = {{8, 24, 0}};
+  Buffer stream;
+  ASSERT_TRUE(SpliceSnappy(old_stream.bytes(), text.bytes(), kept, 10, stream));
+  EXPECT_EQ(AsText(stream.bytes()),
+            "\x10\x0C"
+            "abcd\x11\x04\x01\x04"s);
+
+  text.Append(AsBytes(std::string(100, 'x')));
+  EXPECT_FALSE(SpliceSnappy(old_stream.bytes(), text.bytes(), kept, 10, stream));
 }
 
 }  // namespace
