@@ -33,19 +33,21 @@ bool CanRead(const Schema& reader, const Schema& written) {
   });
 }
 
-void CheckMetadata(const Metadata& metadata, int64_t version, const Definition& reader,
-                   const std::string& root) {
-  if (!IsEnabled(metadata.configuration, property::kChangeDataFeed)) {
-    Fail("DELTA_MISSING_CHANGE_DATA",
-         "{} recorded no changes in version {}. Start at a version from which {} has been true.",
-         root, version, property::kChangeDataFeed);
-  }
+void CheckRecorded(const Metadata& metadata, int64_t version, const std::string& root) {
+  if (IsEnabled(metadata.configuration, property::kChangeDataFeed)) return;
+  Fail("DELTA_MISSING_CHANGE_DATA",
+       "{} recorded no changes in version {}. Start at a version from which {} has been true.",
+       root, version, property::kChangeDataFeed);
+}
+
+void CheckReadable(const Metadata& metadata, int64_t version, const Definition& reader,
+                   std::string_view error_class) {
   if (metadata.partition_columns != reader.metadata().partition_columns ||
       !CanRead(reader.schema(), SchemaFromJson(metadata.schema_string))) {
-    Fail("DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_DATA_SCHEMA",
-         "After version {} of {}, columns were renamed, dropped or replaced. Read the changes "
-         "before and after that apart.",
-         version, root);
+    Fail(error_class,
+         "After version {}, columns were renamed, dropped or replaced. Read the changes before and "
+         "after that apart.",
+         version);
   }
 }
 
@@ -99,12 +101,17 @@ ChangeFeed ReadChangeFeed(Table& table, const History& history, int64_t first, i
   ChangeFeed feed{is_mapped ? table.At(last, workers)->shared_definition()
                             : history.latest().shared_definition()};
   const std::string& root = table.folder().root();
-  CheckMetadata(table.At(first, workers)->definition().metadata(), first, *feed.table, root);
+  const Metadata start = table.At(first, workers)->definition().metadata();
+  CheckRecorded(start, first, root);
 
   for (int64_t version = first; version <= last; ++version) {
     workers.CheckCancelled();
     Actions commit = ReadCommit(table.folder(), version);
-    if (commit.metadata) CheckMetadata(*commit.metadata, version, *feed.table, root);
+    if (commit.metadata && version > first) {
+      CheckRecorded(*commit.metadata, version, root);
+      CheckReadable(*commit.metadata, version, *feed.table,
+                    "DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_SCHEMA_CHANGE");
+    }
     const int64_t millis = history.TimeOf(version);
     for (FileChange& change : ChangesOf(std::move(commit), version)) {
       change.version = version;
@@ -112,6 +119,7 @@ ChangeFeed ReadChangeFeed(Table& table, const History& history, int64_t first, i
       feed.changes.push_back(std::move(change));
     }
   }
+  CheckReadable(start, first, *feed.table, "DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_DATA_SCHEMA");
   return feed;
 }
 

@@ -21,10 +21,17 @@ namespace {
 
 constexpr int64_t kDefaultIndexedColumnCount = 32;
 
+// While type widening was in preview, small integers could become narrower decimals than now.
+bool LosesNothing(const DataType& from, const DataType& to) {
+  if (to.id() == TypeId::kDecimal && (from == TypeId::kByte || from == TypeId::kShort)) {
+    return to.precision() - to.scale() >= (from == TypeId::kByte ? 3 : 5);
+  }
+  return from == to || from == TypeId::kVoid || CanWiden(from, to);
+}
+
 void CheckTypeChanges(const Field& field) {
   for (const TypeChange& change : TypeChangesOf(field)) {
-    if (change.from == change.to || change.from.id() == TypeId::kVoid) continue;
-    if (CanWiden(change.from, change.to)) continue;
+    if (LosesNothing(change.from, change.to)) continue;
     Fail("DELTA_UNSUPPORTED_TYPE_CHANGE_IN_SCHEMA",
          "The type of {} was changed from {} to {}, which the Delta protocol does not allow.",
          SpellName(field.name), change.from.ToString(), change.to.ToString());

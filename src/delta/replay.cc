@@ -4,6 +4,7 @@
 #include <exception>
 #include <memory>
 #include <string>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "delta/actions_json.h"
 #include "delta/checkpoint_reader.h"
 #include "delta/clustering.h"
+#include "delta/data_file.h"
 #include "delta/history.h"
 #include "delta/log_files.h"
 #include "delta/properties.h"
@@ -39,20 +41,37 @@ void Read(const TableFolder& folder, LogFile& file) {
   file.actions = ParseActions(AsText(file.text.bytes()), file.path);
 }
 
-// The next files that lead from `version` toward `target`. The commit of `target` itself is always
-// read, since a compaction has no commit information.
+// Some writers' compactions hold actions that cancel each other, in an order of their own.
+void CheckReconciled(const LogFile& compaction) {
+  std::unordered_set<std::string> identities;
+  for (const DataFile& file : compaction.actions.adds) {
+    identities.insert(IdentityOf(file));
+  }
+  for (const RemovedFile& removed : compaction.actions.removes) {
+    identities.insert(IdentityOf(removed.file));
+  }
+  if (identities.size() < compaction.actions.adds.size() + compaction.actions.removes.size()) {
+    Fail("DELTA_LOG_FILE_DAMAGED", "{} names a file twice, and some of its commits are missing.",
+         compaction.path);
+  }
+}
+
+// The next files that lead from `version` toward `target`. A compaction is only a copy, so it is
+// read only in place of commits that are missing.
 std::vector<LogFile> NextFiles(const TableFolder& folder, const LogListing& listing,
                                int64_t version, int64_t target) {
+  const std::map<int64_t, int64_t>& commits = listing.commit_times;
   std::vector<LogFile> files;
   while (version < target && files.size() < kFilesAtOnce) {
     const int64_t first = version + 1;
     const auto compaction = listing.compactions.find(first);
+    const int64_t last = compaction == listing.compactions.end() ? first : compaction->second;
     const bool is_compacted =
-        compaction != listing.compactions.end() && compaction->second < target;
-    version = is_compacted ? compaction->second : first;
+        first < last && last < target &&
+        std::distance(commits.lower_bound(first), commits.upper_bound(last)) <= last - first;
+    version = is_compacted ? last : first;
     files.push_back(
-        {is_compacted ? CompactionPath(folder, first, version) : CommitPath(folder, first),
-         version});
+        {is_compacted ? CompactionPath(folder, first, last) : CommitPath(folder, first), version});
   }
   return files;
 }
@@ -64,6 +83,7 @@ void ReplayCommits(const TableFolder& folder, const LogListing& listing, int64_t
     std::vector<LogFile> files = NextFiles(folder, listing, state.version, target);
     workers.ForEach(files.size(), [&](size_t i) { Read(folder, files[i]); });
     for (const LogFile& file : files) {
+      if (file.last_version > state.version + 1) CheckReconciled(file);
       state.ApplyCommit(file.actions, AsText(file.text.bytes()));
       state.version = file.last_version;
     }

@@ -63,8 +63,8 @@ std::string TableFolder::Resolve(std::string_view uri) const {
   const bool is_whole = path.find('\0') == std::string::npos;
   if (is_whole && (IsWithin(path, root_) || (allowed_ && allowed_->Contain(path)))) return path;
   Fail("DELTA_PATH_NOT_ALLOWED",
-       "The log of {} names {}, which lies outside the table, the warehouse and the allowed "
-       "folders. If you trust the table, allow that file's folder.",
+       "The log of {} names {}, which lies outside the table and the warehouse. If it is a shallow "
+       "clone that you trust, query its source table first.",
        root_, PathToUri(path));
 }
 

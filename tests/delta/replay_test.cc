@@ -169,6 +169,19 @@ TEST_F(ReplayTest, ACompactionStandsInForItsCommits) {
   EXPECT_EQ(PathsOf(Reopen()->Files()), Names{"b"});
 }
 
+TEST_F(ReplayTest, ACompactionThatContradictsItselfIsNeverBelieved) {
+  Create();
+  Append(File("a"));
+  Remove(File("a"));
+  Append(File("b"));
+  Overwrite(CompactionPath(folder, 1, 2),
+            SpellActions({.adds = {File("a")}, .removes = {{File("a")}}}));
+  EXPECT_EQ(PathsOf(Reopen()->Files()), Names{"b"});
+
+  Delete(CommitPath(folder, 2));
+  EXPECT_NE(ReopeningError().find("compacted.json"), std::string::npos);
+}
+
 TEST_F(ReplayTest, WritersMayEscapeOnePathDifferently) {
   Create();
   Append(File("file:///data/a%20b%3Dc"));
