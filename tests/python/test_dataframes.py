@@ -119,6 +119,8 @@ def test_a_column_of_both_sides_is_ambiguous(spark: SparkSession) -> None:
     frame = spark.range(2)
     with pytest.raises(bayou.Error, match="AMBIGUOUS_COLUMN_REFERENCE"):
         frame.join(frame, frame.id < frame.id)
+    with pytest.raises(bayou.Error, match="AMBIGUOUS_REFERENCE"):
+        frame.crossJoin(frame).select("id")
 
 
 def test_a_column_that_was_left_out_is_not_taken_for_its_twin(spark: SparkSession) -> None:
@@ -186,3 +188,44 @@ def test_plain_files_never_replace_a_table(staff: DataFrame, tmp_path: Path) -> 
         with pytest.raises(bayou.Error, match="Delta table"):
             staff.write.mode("overwrite").save(folder)
     assert staff.count() == 3
+
+
+def test_keys_may_be_positions(staff: DataFrame) -> None:
+    assert [row.name for row in staff.orderBy(-3).take(2)] == ["Charlie", "Bob"]
+    assert staff.groupBy(2).count().columns == ["dept", "count"]
+
+
+def test_a_table_s_metadata_column_outlasts_later_steps(staff: DataFrame) -> None:
+    files = staff.where("salary > 0").withColumn("file", F.input_file_name())
+    assert files.columns == ["name", "dept", "salary", "file"]
+    assert all(row.file.endswith(".parquet") for row in files.collect())
+
+
+def test_a_save_names_the_table_that_is_at_its_path(staff: DataFrame, tmp_path: Path) -> None:
+    staff.limit(1).write.saveAsTable("named", mode="append", path=tmp_path / "t")
+    assert staff.sparkSession.table("named").count() == staff.count() == 4
+    with pytest.raises(bayou.Error, match="DELTA_TABLE_LOCATION_MISMATCH"):
+        staff.write.saveAsTable("named", mode="overwrite", path=tmp_path / "elsewhere")
+
+
+def test_replace_where_holds_for_a_new_table_too(staff: DataFrame) -> None:
+    with pytest.raises(bayou.Error, match="DELTA_REPLACE_WHERE_MISMATCH"):
+        staff.write.saveAsTable("new", mode="overwrite", replaceWhere="dept = 'Sales'")
+    assert not staff.sparkSession.catalog.tableExists("new")
+
+
+def test_overwrite_schema_can_change_the_partitioning(staff: DataFrame, tmp_path: Path) -> None:
+    staff.write.save(tmp_path / "t", "delta", "overwrite", "dept", overwriteSchema=True)
+    detail = DeltaTable.forPath(staff.sparkSession, tmp_path / "t").detail().collect()[0]
+    assert (detail.partitionColumns, detail.numFiles) == (["dept"], 3)
+
+
+def test_text_exports_hold_their_values(spark: SparkSession, tmp_path: Path) -> None:
+    rows = spark.createDataFrame([(1, "a,b", "x/y"), (2, None, None)], ["n", "text", "part"])
+    rows.drop("part").write.csv(tmp_path / "csv", header=True)
+    rows.write.partitionBy("part").json(tmp_path / "json")
+    assert {file.parent.name: file.read_text() for file in tmp_path.rglob("part-*")} == {
+        "csv": 'n,text\n1,"a,b"\n2,\n',
+        "part=x%2Fy": '{"n":1,"text":"a,b"}\n',
+        "part=__HIVE_DEFAULT_PARTITION__": '{"n":2}\n',
+    }

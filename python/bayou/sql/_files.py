@@ -8,7 +8,7 @@ from __future__ import annotations
 import itertools
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,9 @@ from bayou.sql.column import Column, as_column
 
 if TYPE_CHECKING:
     from bayou.sql.dataframe import DataFrame
+
+# The columns to compute, and what writes batches of them to a file.
+Writer = tuple[list[Column], Callable[[Path, Iterator[Any]], None]]
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -71,44 +74,28 @@ def _move_files(source: Path, target: Path) -> None:
 
 def _write_files(frame: DataFrame, folder: Path, layout: Layout) -> None:
     options = {key.lower(): value for key, value in layout.options.items()}
-    partitions = frame.select([quote_name(n) for n in layout.partition_by] or "*").columns
-    partitions = partitions if layout.partition_by else []
-    dynamic = options.pop("partitionoverwritemode", None) or frame.sparkSession.conf.get(
-        "spark.sql.sources.partitionOverwriteMode", "static"
-    )
-    if partitions and dynamic.lower() == "dynamic":
+    partitions = [frame.select(quote_name(name)).columns[0] for name in layout.partition_by]
+    setting = frame.sparkSession.conf.get("spark.sql.sources.partitionOverwriteMode")
+    if options.pop("partitionoverwritemode", setting).lower() == "dynamic" and partitions:
         raise unsupported("dynamic partition overwrite of plain files", "Use a Delta table.")
 
-    values = [as_column(quote_name(name)) for name in frame.columns if name not in partitions]
+    partitioned = {name.lower() for name in partitions}
+    names = [name for name in frame.columns if name.lower() not in partitioned]
+    if len(set(map(str.lower, names))) < len(names):
+        raise AnalysisException("COLUMN_ALREADY_EXISTS", f"Names repeat in {names}.")
+    if layout.format == "parquet":
+        values, write_file = _parquet_writer(names, options)
+    else:
+        values, write_file = _text_writer(frame, names, layout.format, options)
+
     keys = [as_column(quote_name(name)).cast("string") for name in partitions]
-    compression = options.pop("compression", "snappy" if layout.format == "parquet" else "none")
-    header = None
-    if layout.format != "parquet":
-        if compression.lower() not in ("none", "uncompressed"):
-            raise unsupported(f"compressed {layout.format} files")
-        if options.pop("header", "false").lower() == "true" and layout.format == "csv":
-            names = [functions.lit(name) for name in frame.select(values).columns]
-            header = (
-                frame.sparkSession.range(1).select(_line(names, "csv", options)).collect()[0][0]
-            )
-        values = [_line(values, layout.format, options)]
-
     rows = frame.select(*keys, *values)
-    ordered = rows.orderBy([rows[index] for index in range(len(keys))]) if keys else rows
-    name = f"part-00000-{uuid.uuid4()}-c000.{layout.format}"
-    for key, group in itertools.groupby(_runs(ordered, len(keys)), key=lambda run: run[0]):
-        target = folder.joinpath(*map(_partition_folder, partitions, key), name)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        batches = (batch for _, batch in group)
-        if layout.format == "parquet":
-            _write_parquet(target, batches, compression)
-        else:
-            _write_lines(target, batches, header)
-
-
-def _line(values: Sequence[Column], format_name: str, options: Mapping[str, str]) -> Column:
-    spell = functions.to_json if format_name == "json" else functions.to_csv
-    return spell(functions.struct(*values), options)
+    ordered = rows.orderBy(*range(1, len(keys) + 1)) if keys else rows
+    for key, runs in itertools.groupby(_runs(ordered, len(keys)), key=lambda run: run[0]):
+        parent = folder.joinpath(*map(_partition_folder, partitions, key))
+        parent.mkdir(parents=True, exist_ok=True)
+        file = parent / f"part-00000-{uuid.uuid4()}-c000.{layout.format}"
+        write_file(file, (batch for _, batch in runs))
 
 
 def _partition_folder(name: str, value: str | None) -> str:
@@ -123,6 +110,7 @@ def _runs(rows: DataFrame, keys: int) -> Iterator[tuple[tuple[str | None, ...], 
         values = batch.select(range(keys, batch.num_columns))
         if not keys:
             yield (), values
+            continue
         start = 0
         columns = (column.to_pylist() for column in batch.columns[:keys])
         for key, run in itertools.groupby(zip(*columns, strict=True)):
@@ -131,20 +119,36 @@ def _runs(rows: DataFrame, keys: int) -> Iterator[tuple[tuple[str | None, ...], 
             start += size
 
 
-def _write_parquet(target: Path, batches: Iterator[Any], compression: str) -> None:
+def _parquet_writer(names: Sequence[str], options: Mapping[str, str]) -> Writer:
     import pyarrow.parquet
 
-    first = next(batches)
-    codec = "none" if compression.lower() == "uncompressed" else compression
-    with pyarrow.parquet.ParquetWriter(target, first.schema, compression=codec) as writer:
-        for batch in itertools.chain([first], batches):
-            if len(batch):
+    codec = options.get("compression", "snappy").lower().replace("uncompressed", "none")
+
+    def write_file(file: Path, batches: Iterator[Any]) -> None:
+        first = next(batches)
+        with pyarrow.parquet.ParquetWriter(file, first.schema, compression=codec) as writer:
+            for batch in filter(len, itertools.chain([first], batches)):
                 writer.write(batch)
 
+    return [as_column(quote_name(name)) for name in names], write_file
 
-def _write_lines(target: Path, batches: Iterator[Any], header: str | None) -> None:
-    with target.open("a", encoding="utf-8", newline="") as file:
-        if header is not None:
-            file.write(f"{header}\n")
-        for batch in batches:
-            file.writelines(f"{line}\n" for line in batch.column(0).to_pylist())
+
+def _text_writer(
+    frame: DataFrame, names: Sequence[str], format_name: str, options: dict[str, str]
+) -> Writer:
+    """The engine spells each row as a line."""
+    if options.pop("compression", "none").lower() not in ("none", "uncompressed"):
+        raise unsupported(f"compressed {format_name} files")
+    spell = functions.to_json if format_name == "json" else functions.to_csv
+    header = ""
+    if options.pop("header", "false").lower() == "true" and format_name == "csv":
+        titles = spell(functions.struct(*map(functions.lit, names)), options)
+        header = frame.sparkSession.range(1).select(titles).collect()[0][0] + "\n"
+
+    def write_file(file: Path, batches: Iterator[Any]) -> None:
+        with file.open("w", encoding="utf-8", newline="") as out:
+            out.write(header)
+            for batch in batches:
+                out.writelines(f"{line}\n" for line in batch.column(0).to_pylist())
+
+    return [spell(functions.struct(*map(quote_name, names)), options)], write_file

@@ -8,7 +8,7 @@ from dataclasses import replace
 from bayou.errors import AnalysisException, IllegalArgumentException
 from bayou.sql._plan import Attribute, Item, Plan, derive
 from bayou.sql._scope import Scope
-from bayou.sql._steps import visible_items
+from bayou.sql._steps import select, visible_items
 from bayou.sql._text import quote_name, quote_names
 from bayou.sql.column import Column
 
@@ -31,6 +31,14 @@ def _kind(how: str) -> str:
     raise IllegalArgumentException("UNSUPPORTED_JOIN_TYPE", message)
 
 
+def _sides(left: Plan, right: Plan) -> Scope:
+    """A plan that is on both sides stands for neither, so each side gets a step of its own."""
+    if left is not right:
+        return Scope(left, right)
+    scope = Scope(left)
+    return Scope(select(scope, scope.sides[0]), select(scope, scope.sides[0]))
+
+
 def _join(scope: Scope, kind: str, condition: str, items: Sequence[Item]) -> Plan:
     columns = ", ".join(item.sql for item in items)
     relations = f"{scope.relation(0)} {kind} JOIN {scope.relation(1)}"
@@ -38,7 +46,7 @@ def _join(scope: Scope, kind: str, condition: str, items: Sequence[Item]) -> Pla
 
 
 def join_on(left: Plan, right: Plan, condition: Column, how: str) -> Plan:
-    scope, kind = Scope(left, right), _kind(how)
+    scope, kind = _sides(left, right), _kind(how)
     items = scope.sides[0] if kind in _LEFT_ONLY else scope.sides[0] + scope.sides[1]
     return _join(scope, kind, condition._sql(scope), items)
 
@@ -57,7 +65,7 @@ def _key(scope: Scope, side: int, name: str) -> Attribute:
 
 def join_using(left: Plan, right: Plan, names: Sequence[str], how: str) -> Plan:
     """Joins on equal names. Each key comes first and once; its other copies become hidden."""
-    scope, kind = Scope(left, right), _kind(how)
+    scope, kind = _sides(left, right), _kind(how)
     pairs = [(_key(scope, 0, name), _key(scope, 1, name)) for name in names]
     if kind == "FULL":
         keys = [

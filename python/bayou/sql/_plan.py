@@ -12,7 +12,7 @@ from typing import Any
 from bayou import _native
 from bayou.sql._engine import Engine, Tables, fields_of
 from bayou.sql._text import quote_name, quote_names
-from bayou.sql.types import StructField
+from bayou.sql.types import _from_json
 
 _NUMBERS = itertools.count(1)
 _NUMERIC_TYPES = ("tinyint", "smallint", "int", "bigint", "float", "double", "decimal")
@@ -24,9 +24,9 @@ def unique_name(kind: str) -> str:
     return f"_bayou_{kind}{next(_NUMBERS)}"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Attribute:
-    """A column of a plan."""
+    """A column of a plan. It never changes, though `frozen` would make it too slow to create."""
 
     name: str
     # The type, as CAST takes it.
@@ -34,7 +34,7 @@ class Attribute:
     # Its name in SQL, which unlike `name` is unique within the plan.
     label: str
     # Stays the same while the column passes through steps unchanged. `df.x` refers to it.
-    id: int = field(default_factory=lambda: next(_NUMBERS))
+    id: int = field(default_factory=_NUMBERS.__next__)
     # The column answers to every tail of this name.
     qualifier: tuple[str, ...] = ()
     # A hidden column can be named, but is no part of `*` or of the result.
@@ -165,9 +165,9 @@ def with_labels(attributes: Iterable[Attribute]) -> tuple[Attribute, ...]:
     return tuple(labelled)
 
 
-def new_attribute(column: dict[str, Any]) -> Attribute:
+def new_attribute(column: dict[str, Any], qualifier: tuple[str, ...] = ()) -> Attribute:
     name = _LABEL_SUFFIX.sub("", column["name"])
-    return Attribute(name, StructField.fromJson(column).dataType._sql(), name)
+    return Attribute(name, _from_json(column["type"])._sql(), name, qualifier=qualifier)
 
 
 def _passed_through(columns: list[dict[str, Any]], items: Sequence[Item]) -> list[Attribute | None]:
@@ -201,7 +201,7 @@ def _leaf(
     engine: Engine, source: str, result: _native.Result, tables: Tables, qualifier: tuple[str, ...]
 ) -> Plan:
     columns = fields_of(result)
-    attributes = with_labels(replace(new_attribute(c), qualifier=qualifier) for c in columns)
+    attributes = with_labels(new_attribute(column, qualifier) for column in columns)
     labelled = [column["name"] for column in columns] == [a.label for a in attributes]
     # Naming the columns keeps the plan valid when its table gains one.
     listed = quote_names(a.name for a in attributes) if labelled and attributes else "*"

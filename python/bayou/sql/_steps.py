@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from bayou.errors import AnalysisException
+from bayou.errors import AnalysisException, unsupported
 from bayou.sql._engine import fields_of
 from bayou.sql._plan import (
     Attribute,
@@ -27,6 +27,8 @@ _METADATA = "_metadata"
 
 
 def select(scope: Scope, items: Sequence[Item], clauses: str = "") -> Plan:
+    if all(item.attribute and item.attribute.hidden for item in items):
+        raise unsupported("a DataFrame without columns")
     block = Block(", ".join(item.sql for item in items), scope.relation(), clauses)
     return derive(scope.plans, block.sql(), items, block)
 

@@ -82,18 +82,13 @@ class Catalog:
     def listColumns(self, tableName: str, dbName: str | None = None) -> list[TableColumn]:
         table = _table(tableName, dbName)
         fields = self._session.table(table).schema.fields
+        described = self._ask(f"DESCRIBE TABLE {table}")
         # After the columns, DESCRIBE lists those that partition the table once more.
-        again = [row[0] for row in self._ask(f"DESCRIBE TABLE {table}")[len(fields) :]]
+        again = [row.col_name for row in described[len(fields) :]]
         partitions = again if "# Partition Information" in again else []
         return [
-            TableColumn(
-                field.name,
-                field.metadata.get("comment"),
-                field.dataType.simpleString(),
-                field.nullable,
-                field.name in partitions,
-            )
-            for field in fields
+            TableColumn(f.name, row.comment, row.data_type, f.nullable, f.name in partitions)
+            for f, row in zip(fields, described, strict=False)
         ]
 
     def dropTempView(self, viewName: str) -> bool:

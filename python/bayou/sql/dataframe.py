@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from bayou.sql.types import StructType
 
 Columns = ColumnOrName | Sequence[ColumnOrName]
+Keys = ColumnOrName | int | Sequence[ColumnOrName | int]
 Arguments = ParamSpec("Arguments")
 
 _ABSENT = {
@@ -156,8 +157,8 @@ class DataFrame(Actions):
 
     where = filter
 
-    def orderBy(self, *cols: Columns, ascending: bool | Sequence[bool] = True) -> DataFrame:
-        keys = [as_column(column) for column in flatten(cols)]
+    def orderBy(self, *cols: Keys, ascending: bool | Sequence[bool] = True) -> DataFrame:
+        keys = self._keys(cols)
         rising = ascending if isinstance(ascending, Sequence) else [ascending] * len(keys)
         keys = [key if up else key.desc() for key, up in zip(keys, rising, strict=True)]
 
@@ -167,6 +168,16 @@ class DataFrame(Actions):
         return self._then(_steps.keep_columns(self._plan, clause))
 
     sort = sortWithinPartitions = orderBy
+
+    def _keys(self, cols: tuple[Keys, ...]) -> list[Column]:
+        """A number is a position from 1. A negative one sorts downwards."""
+
+        def at(position: int) -> Column:
+            if position == 0:
+                raise IndexError("Positions count from 1")
+            return self[position - 1] if position > 0 else self[-position - 1].desc()
+
+        return [at(key) if isinstance(key, int) else as_column(key) for key in flatten(cols)]
 
     def limit(self, num: int) -> DataFrame:
         return self._then(_steps.limit(self._plan, num))
@@ -213,16 +224,16 @@ class DataFrame(Actions):
 
     # Aggregation.
 
-    def groupBy(self, *cols: Columns) -> GroupedData:
-        return GroupedData(self, [as_column(column) for column in flatten(cols)])
+    def groupBy(self, *cols: Keys) -> GroupedData:
+        return GroupedData(self, self._keys(cols))
 
     groupby = groupBy
 
-    def rollup(self, *cols: Columns) -> GroupedData:
-        return GroupedData(self, [as_column(column) for column in flatten(cols)], "ROLLUP")
+    def rollup(self, *cols: Keys) -> GroupedData:
+        return GroupedData(self, self._keys(cols), "ROLLUP")
 
-    def cube(self, *cols: Columns) -> GroupedData:
-        return GroupedData(self, [as_column(column) for column in flatten(cols)], "CUBE")
+    def cube(self, *cols: Keys) -> GroupedData:
+        return GroupedData(self, self._keys(cols), "CUBE")
 
     def agg(self, *exprs: Column | Mapping[str, str]) -> DataFrame:
         return self.groupBy().agg(*exprs)

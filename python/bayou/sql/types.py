@@ -347,14 +347,14 @@ _SIZED_TYPES: dict[str, type] = {"decimal": DecimalType, "char": CharType, "varc
 
 def _from_json(value: Any) -> DataType:
     match value:
+        case str() if value in _PLAIN_TYPES:
+            return _PLAIN_TYPES[value]()
         case {"type": "struct"}:
             return StructType.fromJson(value)
         case {"type": "array", "elementType": element, "containsNull": nullable}:
             return ArrayType(_from_json(element), nullable)
         case {"type": "map", "keyType": key, "valueType": item, "valueContainsNull": nullable}:
             return MapType(_from_json(key), _from_json(item), nullable)
-        case str() if value in _PLAIN_TYPES:
-            return _PLAIN_TYPES[value]()
         case str() if (name := value.partition("(")[0]) in _SIZED_TYPES:
             sized: DataType = _SIZED_TYPES[name](*map(int, re.findall(r"\d+", value)))
             return sized

@@ -9,8 +9,16 @@ from bayou.errors import AnalysisException, Error, IllegalArgumentException, uns
 from bayou.sql import _files
 from bayou.sql._options import WithOptions
 from bayou.sql._scope import Scope
-from bayou.sql._tables import TableDefinition, is_missing_table
-from bayou.sql._text import Path, absolute, option_list, path_table, quote_dotted, quote_names
+from bayou.sql._tables import TableDefinition, is_missing_table, table_exists
+from bayou.sql._text import (
+    Path,
+    absolute,
+    option_list,
+    path_table,
+    quote_dotted,
+    quote_names,
+    quote_string,
+)
 from bayou.sql.column import Column, ColumnOrName, as_expression, flatten
 
 if TYPE_CHECKING:
@@ -40,6 +48,8 @@ class _Writer(WithOptions):
         return self
 
     def _run(self, head: str) -> None:
+        if self._format not in (None, "delta"):
+            raise unsupported(f"tables in the format {self._format}", "Use format('delta').")
         query, tables = self._frame._plan.query()
         self._frame._plan.engine.run(f"{head}\n{query}", tables)
 
@@ -52,8 +62,6 @@ class _Writer(WithOptions):
         self._run(f"INSERT {verb} {table}{option_list('WITH', self._write_options(extra))} {tail}")
 
     def _create(self, verb: str, table: str, **extra: str) -> None:
-        if self._format not in (None, "delta"):
-            raise unsupported(f"tables in the format {self._format}", "Use format('delta').")
         properties = {k: v for k, v in self._options.items() if k.lower().startswith("delta.")}
         self._definition.properties |= properties
         self._run(f"{verb} {table} {self._definition.sql(self._write_options(extra))} AS")
@@ -112,9 +120,11 @@ class DataFrameWriter(_Writer):
         **options: Any,
     ) -> None:
         self._configure(format, mode, partitionBy, options)
-        if location := self._option("path"):
-            self._definition.location = absolute(location)
-        self._save(quote_dotted(name))
+        table, location = quote_dotted(name), self._option("path")
+        if location and self._mode in ("Append", "Overwrite"):
+            return self._save_and_register(table, absolute(location))
+        self._definition.location = absolute(location) if location else None
+        self._save(table)
 
     def insertInto(self, tableName: str, overwrite: bool | None = None) -> None:
         """Inserts by position, whatever the columns are called."""
@@ -150,12 +160,39 @@ class DataFrameWriter(_Writer):
         except AnalysisException as error:
             if not is_missing_table(error):
                 raise
+        self._check_replaced_rows()
         try:
             self._create("CREATE TABLE", table, saveMode=self._mode)
         except Error as error:
             if not error.error_class.startswith(_LOST_CREATION):
                 raise
             self._save_into(table)
+
+    def _save_and_register(self, table: str, location: str) -> None:
+        """The folder may hold a table already, whether or not that has a name."""
+        session = self._frame.sparkSession
+        by_path = path_table("delta", location)
+        if self._id(table) not in (None, self._id(by_path)):
+            message = f"The table {table} is not at {location}, and cannot move."
+            raise AnalysisException("DELTA_TABLE_LOCATION_MISMATCH", message)
+        self._save(by_path)
+        session.sql(f"CREATE TABLE IF NOT EXISTS {table} LOCATION {quote_string(location)}")
+
+    def _id(self, table: str) -> str | None:
+        session = self._frame.sparkSession
+        if not table_exists(session._engine, table):
+            return None
+        return str(session.sql(f"DESCRIBE DETAIL {table}").collect()[0].id)
+
+    def _check_replaced_rows(self) -> None:
+        """CREATE TABLE has no REPLACE WHERE, but the rows must meet the condition all the same."""
+        condition = self._option("replaceWhere") if self._mode == "Overwrite" else None
+        if (
+            condition
+            and not self._frame.where(~as_expression(condition).eqNullSafe(True)).isEmpty()
+        ):
+            message = f"Some of the new rows do not meet replaceWhere: {condition}."
+            raise AnalysisException("DELTA_REPLACE_WHERE_MISMATCH", message)
 
     def _save_into(self, table: str) -> None:
         names = quote_names(self._definition.partition_by)

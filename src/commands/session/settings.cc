@@ -76,6 +76,7 @@ constexpr auto kKnownSettings = std::to_array<KnownSetting>({
     {"spark.sql.mapKeyDedupPolicy", "EXCEPTION"},
     {"spark.sql.legacy.timeParserPolicy", "CORRECTED"},
     {"spark.sql.sources.default", "delta"},
+    {"spark.databricks.delta.identityColumn.enabled", "true"},
 });
 
 // The settings of Spark SQL and Delta that cannot change a result.

@@ -98,11 +98,11 @@ void CheckEmptyFolder(const TablePlace& place, Context& context) {
 bool MayCreate(const TablePlace& place, bool exists, ast::WhenExists when_exists) {
   if (exists && when_exists == ast::WhenExists::kFail) {
     Fail("TABLE_OR_VIEW_ALREADY_EXISTS",
-         "The table {} exists. Use CREATE OR REPLACE, or CREATE TABLE IF NOT EXISTS.",
+         "The table {} already exists. Use CREATE OR REPLACE, or CREATE TABLE IF NOT EXISTS.",
          place.ToString());
   }
   if (!exists && when_exists == ast::WhenExists::kMustReplace) {
-    Fail("TABLE_OR_VIEW_NOT_FOUND", "There is no table {} to replace. Use CREATE OR REPLACE.",
+    Fail("TABLE_OR_VIEW_NOT_FOUND", "The table {} cannot be found. Use CREATE OR REPLACE.",
          place.ToString());
   }
   return !exists || when_exists != ast::WhenExists::kKeep;

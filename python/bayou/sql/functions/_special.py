@@ -46,6 +46,7 @@ __all__ = [
     "forall",
     "from_csv",
     "from_json",
+    "input_file_name",
     "listagg_distinct",
     "lit",
     "ltrim",
@@ -118,6 +119,10 @@ def struct(*cols: Any) -> Column:
         )
 
     return Column("struct(", spell, ")")
+
+
+def input_file_name() -> Column:
+    return col("_metadata.file_path").alias("input_file_name()")
 
 
 def bitwise_not(col: ColumnOrName) -> Column:
