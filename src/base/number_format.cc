@@ -89,7 +89,7 @@ std::string NumberFormat::SpellDigits(const BigDecimal& number) const {
       std::ssize(digits) <= CountDigits(whole_) &&
       number.Round(scale_, Rounding::kDown).digits ==
           number.Round(scale_, number.negative ? Rounding::kFloor : Rounding::kCeiling).digits;
-  if (digits.empty() && (scale_ == 0 || whole_.ends_with('0'))) digits = "0";
+  if (digits.empty() && (has_point_ || whole_.ends_with('0'))) digits = "0";
 
   std::string text = whole_;
   const bool pads_with_zeros = whole_.starts_with('0');
@@ -108,17 +108,17 @@ std::string NumberFormat::SpellDigits(const BigDecimal& number) const {
 }
 
 std::string NumberFormat::Spell(const BigDecimal& number) const {
-  const auto mark = [&](Sign sign, std::string_view bracket) -> std::string_view {
+  const auto mark = [&](Sign sign) -> std::string_view {
     if (sign == Sign::kNone) return "";
-    if (sign == Sign::kBrackets) return number.negative ? bracket : " ";
+
     return number.negative ? "-" : sign == Sign::kAlways ? "+" : " ";
   };
   std::string text = (has_dollar_ ? "$" : "") + SpellDigits(number);
   // A leading sign goes right before the digits, after any padding.
   const size_t start = std::min(text.find_first_not_of(' '), text.size());
-  text.insert(start, mark(leading_sign_, ""));
-  if (trailing_sign_ == Sign::kBrackets) text.insert(start, mark(trailing_sign_, "<"));
-  return text.append(mark(trailing_sign_, ">"));
+  text.insert(start, mark(leading_sign_));
+  if (trailing_sign_ != Sign::kBrackets) return text.append(mark(trailing_sign_));
+  return number.negative ? text.insert(start, "<") + ">" : text + "  ";
 }
 
 }  // namespace bayou

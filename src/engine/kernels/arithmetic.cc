@@ -129,9 +129,9 @@ void ShiftRightUnsigned(Row& row) {
   SetTruncated(bits >> ShiftDistance(row), row.result());
 }
 
+// Spark counts in 64 bits, whatever the type.
 void BitCount(Row& row) {
-  const int width = row[0].type().is_integral() ? BitWidth(row[0].type()) : 1;
-  row.result().SetInteger(std::popcount(row[0].integer() & (UINT64_MAX >> (64 - width))));
+  row.result().SetInteger(std::popcount(static_cast<uint64_t>(row[0].integer())));
 }
 
 void BitGet(Row& row) {

@@ -17,7 +17,7 @@ namespace {
 
 using enum TypeId;
 
-enum class Outcome { kDone, kMalformed, kOverflow };
+enum class Outcome { kDone, kMalformed, kOverflow, kTooManyDigits };
 
 std::string SpellIn(const TimeZone& zone, Cell value);
 
@@ -111,6 +111,8 @@ Outcome FromText(std::string_view text, Target to, Row& row) {
   if (type.id() == kDecimal) {
     const std::optional<BigDecimal> number = BigDecimal::Parse(TrimBlanks(text));
     if (!number) return Outcome::kMalformed;
+    if (std::ssize(number->digits) - number->scale > DataType::kMaxPrecision)
+      return Outcome::kTooManyDigits;
     return PutDecimal(number->ToUnscaled(type.precision(), type.scale()), to);
   }
   if (type.is_integral()) return PutParsed(ParseInteger(text), to);
@@ -236,14 +238,17 @@ void ConvertNested(Cell from, Target to, Row& row) {
   if (to.type().id() == kMap && from.type().key() != to.type().key()) to.CheckKeys();
 }
 
+std::string_view ErrorClassOf(Outcome outcome, const DataType& type) {
+  if (outcome == Outcome::kTooManyDigits) return "NUMERIC_OUT_OF_SUPPORTED_RANGE";
+  if (outcome == Outcome::kMalformed)
+    return IsInterval(type) ? "INVALID_INTERVAL_FORMAT" : "CAST_INVALID_INPUT";
+  return type.id() == kDecimal ? "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION" : "CAST_OVERFLOW";
+}
+
 [[noreturn]] void FailCast(Outcome outcome, Cell from, const DataType& type) {
   const bool malformed = outcome == Outcome::kMalformed;
-  const std::string_view error_class =
-      malformed ? (IsInterval(type) ? "INVALID_INTERVAL_FORMAT" : "CAST_INVALID_INPUT")
-      : type.id() == kDecimal ? "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION"
-                              : "CAST_OVERFLOW";
-  Fail(error_class, "The value {} of type {} {} {}. try_cast gives NULL instead.", Show(from),
-       ToUpper(from.type().ToString()), malformed ? "is not a valid" : "does not fit",
+  Fail(ErrorClassOf(outcome, type), "The value {} of type {} {} {}. try_cast gives NULL instead.",
+       Show(from), ToUpper(from.type().ToString()), malformed ? "is not a valid" : "does not fit",
        ToUpper(type.ToString()));
 }
 

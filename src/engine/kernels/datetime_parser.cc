@@ -36,11 +36,16 @@ bool IsNumeric(const Item& item) {
          std::string_view("ydDHkKhmsS").find(item.letter) != std::string_view::npos;
 }
 
-// The digits that the numbers right after the first item need.
+bool HasVariableWidth(const Item& item) {
+  if (item.letter == 'y') return item.count != 2;
+  return item.count == 1 || item.letter == 'S' || (item.letter == 'D' && item.count == 2);
+}
+
+// The digits that the numbers of fixed width right after the first item need.
 size_t ReservedDigits(std::span<const Item> items) {
   size_t digits = 0;
   for (const Item& item : items.subspan(1)) {
-    if (!IsNumeric(item) || item.count == 1 || item.letter == 'S') break;
+    if (!IsNumeric(item) || HasVariableWidth(item)) break;
     digits += item.count;
   }
   return digits;
@@ -87,11 +92,12 @@ class Parser {
     constexpr size_t kMostDigits = 18;
     const Item& item = items[0];
     size_t width = item.count;
-    if (item.count == 1 || (item.count == 2 && item.letter == 'D') ||
-        (item.count == 3 && item.letter == 'y')) {
+    if (HasVariableWidth(item)) {
       const size_t available = cursor_.CountDigits(kMostDigits);
       width = std::max(item.count, available - std::min(available, ReservedDigits(items)));
     }
+    // A year that exceeds a padded width needs a sign.
+    if (item.count >= 4 && width > item.count) return std::nullopt;
     const std::optional<int64_t> number = cursor_.TakeNumber(width, width);
     return number >= low && number <= high ? number : std::nullopt;
   }

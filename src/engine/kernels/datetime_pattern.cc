@@ -135,7 +135,7 @@ std::string SpellItem(char letter, size_t count, const Moment& moment, const std
     case 'd':
       return Padded(date.day, count);
     case 'F':
-      return Padded((date.day - 1) / 7 + 1, count);
+      return Padded((date.day - 1) % 7 + 1, count);
     case 'E':
       return std::string(
           WeekdayName(static_cast<int>(FloorModulo(moment.days + 3, 7)), count == 4));

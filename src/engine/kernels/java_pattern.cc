@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text_cursor.h"
+#include "base/unicode.h"
 #include "engine/kernels/regex.h"
 
 namespace bayou::engine {
@@ -65,14 +66,18 @@ class Translator {
       if (!IsDigit(cursor_.Peek())) Invalid("'{' starts no repetition");
       return "{";
     }
-    return std::string(cursor_.TakeBytes(1));
+    const std::string_view character = cursor_.TakeBytes(SkipCharacters(cursor_.rest(), 1));
+    // Without the flag u, Java ignores the case of ASCII letters only.
+    return character.size() == 1 || unicode_case_ ? std::string(character)
+                                                  : Format("(?-i:{})", character);
   }
 
-  // PCRE2 always folds case as Java does with the flag u, and has another meaning for U.
+  // PCRE2 lacks the flags u and d, and has another meaning for U.
   std::string Flags() {
     std::string flags;
     for (const char flag : cursor_.TakeWhile("idmsuxU-")) {
       unicode_classes_ |= flag == 'U';
+      unicode_case_ |= flag == 'U' || flag == 'u';
       if (flag != 'u' && flag != 'U' && flag != 'd') flags += flag;
     }
     return flags;
@@ -184,6 +189,7 @@ class Translator {
   std::string_view pattern_;
   TextCursor cursor_;
   bool unicode_classes_ = false;
+  bool unicode_case_ = false;
 };
 
 }  // namespace

@@ -111,7 +111,7 @@ class Reader {
 };
 
 const Json* ParseFirstArgument(Row& row) {
-  const auto make = [] { return JsonParser(JsonParser::Syntax::kRelaxed); };
+  const auto make = [] { return JsonParser(JsonParser::Syntax::kRelaxedNumbers); };
   return row.Prepared<JsonParser>("", make).Parse(row[0].text());
 }
 
@@ -201,7 +201,8 @@ DataType InferType(const Json& json) {
   if (json.kind == Kind::kObject) {
     Schema fields;
     for (const Json& child : json.children) {
-      fields.push_back({std::string(child.key), InferType(child)});
+      const DataType type = InferType(child);
+      if (type != DataType::Struct({})) fields.push_back({std::string(child.key), type});
     }
     std::ranges::stable_sort(fields, {}, &Field::name);
     return DataType::Struct(std::move(fields));

@@ -182,7 +182,7 @@ const Json* JsonParser::ParseBuffer() {
   ondemand::value value;
   root_.children.clear();
   if (simdjson_->parser.iterate(buffer_.data(), size, buffer_.size()).get(document)) return nullptr;
-  if (document.get_value().get(value) || !Read(value, syntax_ == Syntax::kRelaxed, 0, root_))
+  if (document.get_value().get(value) || !Read(value, syntax_ == Syntax::kRelaxedNumbers, 0, root_))
     return nullptr;
   return document.at_end() && root_.children.size() == 1 ? root_.children.data() : nullptr;
 }

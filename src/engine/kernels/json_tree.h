@@ -35,9 +35,11 @@ class JsonParser {
  public:
   enum class Syntax {
     kStandard,
-    // Spark's: also single quotes, NaN, the infinities, and raw control characters in strings.
-    // What follows the first value is ignored.
+    // Also single quotes, and raw control characters in strings. What follows the first value is
+    // ignored.
     kRelaxed,
+    // Also NaN and the infinities.
+    kRelaxedNumbers,
   };
 
   explicit JsonParser(Syntax syntax);

@@ -195,7 +195,8 @@ duckdb::unique_ptr<duckdb::FunctionData> Bind(duckdb::BindScalarFunctionInput& i
   duckdb::BoundScalarFunction& function = input.GetBoundFunction();
   for (size_t i = 0; i < bound->call.arguments.size(); ++i) {
     const duckdb::LogicalType& given = input.GetArguments().at(i + 1)->GetReturnType();
-    if (given != ToLogicalType(bound->call.arguments[i])) {
+    function.GetArguments().at(i + 1) = ToLogicalType(bound->call.arguments[i]);
+    if (given != function.GetArguments()[i + 1] && given.id() != duckdb::LogicalTypeId::SQLNULL) {
       FailInternally(Format("The kernel {} was given {} for {}", bound->call.name, given.ToString(),
                             bound->call.arguments[i].ToString()));
     }

@@ -80,6 +80,8 @@ void LogarithmToBase(Row& row) {
 }
 
 double Log2(double x) { return std::log(x) / std::numbers::ln2; }
+// In doubles, the C library misses the roots of whole cubes.
+double CubeRoot(double x) { return static_cast<double>(std::cbrt(static_cast<long double>(x))); }
 double Degrees(double x) { return x * (180 / std::numbers::pi); }
 double Radians(double x) { return x * (std::numbers::pi / 180); }
 
@@ -167,7 +169,7 @@ constexpr Kernel kKernels[] = {
     {"sign", Sign},
     {"pow", Power},
     {"sqrt", OfReal<std::sqrt>},
-    {"cbrt", OfReal<std::cbrt>},
+    {"cbrt", OfReal<CubeRoot>},
     {"hypot", Hypot},
     {"exp", OfReal<std::exp>},
     {"expm1", OfReal<std::expm1>},

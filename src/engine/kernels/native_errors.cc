@@ -30,8 +30,9 @@ std::optional<Error> RecognizeError(std::string_view message) {
   }
   if (message.starts_with("Overflow in ") && message.ends_with(")!"))
     return OperatorOverflow(message);
-  if (message.starts_with("Overflow in HUGEINT addition")) {
-    return Error("ARITHMETIC_OVERFLOW", "A sum overflows.");
+  if (message.starts_with("Overflow in SUM of DECIMAL") ||
+      message.starts_with("Overflow in HUGEINT")) {
+    return Error("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "A sum has more than 38 digits.");
   }
   if (message.starts_with("More than one row returned by a subquery")) {
     return Error("SCALAR_SUBQUERY_TOO_MANY_ROWS",

@@ -142,16 +142,18 @@ void AppendReplacement(std::string_view replacement, const Regex& regex, std::st
 }
 
 void Replace(Row& row) {
-  const std::string_view source = row[0].text();
+  std::string_view source = row[0].text();
+  std::string text;
   Regex& regex = Search(row);
   if (row.size() == 4 && row[3].integer() != 1) {
     if (row[3].integer() < 1)
       Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "Positions count from 1.");
     const size_t offset = SkipCharacters(source, row[3].integer() - 1);
     if (offset == source.size()) return row.result().Copy(row[0]);
-    regex.Start(source, offset);
+    text = source.substr(0, offset);
+    source.remove_prefix(offset);
+    regex.Start(source);
   }
-  std::string text;
   size_t done = 0;
   for (; regex.Next(); done = regex.match_end()) {
     text += source.substr(done, regex.match_start() - done);

@@ -59,9 +59,9 @@ std::optional<size_t> Regex::FindGroup(std::string_view name) const {
   return number < 0 ? std::nullopt : std::optional<size_t>(number);
 }
 
-void Regex::Start(std::string_view text, size_t offset) {
+void Regex::Start(std::string_view text) {
   text_ = text;
-  offset_ = offset;
+  offset_ = 0;
 }
 
 bool Regex::Next() {

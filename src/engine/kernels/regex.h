@@ -19,8 +19,8 @@ class Regex {
   size_t group_count() const;
   std::optional<size_t> FindGroup(std::string_view name) const;
 
-  // Starts a search of `text` at the byte `offset`. Each Next() then finds one more match.
-  void Start(std::string_view text, size_t offset = 0);
+  // Starts a search of `text`. Each Next() then finds one more match.
+  void Start(std::string_view text);
   bool Next();
 
   // Of the last match. A group that took no part in it is empty.

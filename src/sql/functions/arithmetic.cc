@@ -51,7 +51,9 @@ Term ExactDecimal(Invocation& call, std::string_view symbol, int whole, int scal
 }
 
 Term Plain(Invocation& call, std::string_view symbol) {
-  return call.lenient() ? call.Kernel(call[0].type) : Infix(symbol, call[0].type, call.arguments);
+  if (call.lenient()) return call.Kernel(call[0].type);
+  const Term term = Infix(symbol, call[0].type, call.arguments);
+  return term.type.is_integral() ? Fallible(term) : term;
 }
 
 Term AddNumbers(Invocation& call, std::string_view symbol) {
@@ -89,9 +91,11 @@ Term Add(Invocation& call) {
     const Term& moment = call[i];
     const Term& other = call[1 - i];
     if (IsMoment(moment.type) && IsAnyInterval(other.type)) return AddInterval(call, moment, other);
+    if (IsDatetime(moment.type) && other.type == kVoid) {
+      return AddInterval(call, moment, Cast(other, kDayTimeInterval, call.context));
+    }
     if (moment.type == kDate && other.type != kString)
       return call.Apply("date_add", {moment, other});
-    if (IsDatetime(moment.type) && other.type == kVoid) return NullLiteral(moment.type);
   }
   return AddNumbers(call, "+");
 }
@@ -103,7 +107,9 @@ Term Negate(Invocation& call) {
   if (operand.literal && IsInterval(operand.type) && *operand.literal > Value(int64_t{0})) {
     return Literal(-std::get<int64_t>(*operand.literal), operand.type);
   }
-  if (operand.type.is_numeric()) return Native("(- {})", operand.type, call.arguments);
+  // DuckDB would widen the negative of the lowest integer.
+  if (operand.type.is_numeric() && !operand.type.is_integral())
+    return Pinned(Native("(- {})", operand.type, call.arguments));
   return call.Kernel("negate", operand.type, call.arguments);
 }
 
@@ -123,7 +129,8 @@ Term Subtract(Invocation& call) {
   if (IsMoment(left) && IsAnyInterval(right)) {
     return AddInterval(call, call[0], call.Apply("-", {call[1]}));
   }
-  if (left == kDate && !IsMoment(right)) return call.Apply("date_sub", call.arguments);
+  if (left == kDate && !IsMoment(right) && right != kVoid)
+    return call.Apply("date_sub", call.arguments);
   if (IsDatetime(left) || IsDatetime(right)) return SubtractMoments(call);
   return AddNumbers(call, "-");
 }
@@ -189,7 +196,7 @@ Term Remainder(Invocation& call) {
 
 Term Abs(Invocation& call) {
   if (IsInterval(call[0].type)) return ByKernelKeepingType(call);
-  return Native("abs({})", call[0].type, call.arguments);
+  return Fallible(Pinned(Native("abs({})", call[0].type, call.arguments)));
 }
 
 Term Bitwise(Invocation& call) {

@@ -24,10 +24,11 @@ Term MakeArray(Invocation& call) {
 
 // Gives the first field of the container, its elements or keys, one type with the argument at
 // `position`.
-void UnifyWithContents(Invocation& call, size_t position) {
+void UnifyWithContents(Invocation& call, size_t position, bool widen_decimals = false) {
   Schema fields = call[0].type.fields();
   const std::optional<DataType> common =
-      WiderType(fields[0].type, call[position].type, {.promote_strings = false});
+      WiderType(fields[0].type, call[position].type,
+                {.promote_strings = false, .widen_decimals = widen_decimals});
   if (!common) call.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "needs a value of the container's type");
   fields[0].type = *common;
   fields[0].nullable |= call[0].type.id() == kArray;
@@ -45,9 +46,6 @@ size_t FindNamedField(Invocation& call, const DataType& type) {
 }
 
 Term MapValue(Invocation& call) {
-  const DataType key = call[0].type.key();
-  const bool converts = call[1].type == kString || (key == kString && IsAtomic(call[1].type));
-  if (converts && IsAtomic(key)) call.CastTo(1, key);
   UnifyWithContents(call, 1);
   return call.Kernel("map_value", call[0].type.value(), call.arguments);
 }
@@ -55,7 +53,13 @@ Term MapValue(Invocation& call) {
 Term Subscript(Invocation& call) {
   const DataType base = call[0].type;
   if (base.id() == kStruct) return GetField(call[0], FindNamedField(call, base));
-  if (base.id() == kMap) return MapValue(call);
+  if (base.id() == kMap) {
+    const DataType& given = call[1].type;
+    const bool converts = given == kString || base.key() == kString ||
+                          (given.is_numeric() && base.key().is_numeric());
+    if (converts && IsAtomic(given) && IsAtomic(base.key())) call.CastTo(1, base.key());
+    return MapValue(call);
+  }
   if (base.id() != kArray) {
     Fail("INVALID_EXTRACT_BASE_FIELD_TYPE", "A value of type {} has no fields or elements.",
          Describe(base));
@@ -73,6 +77,7 @@ Term Subscript(Invocation& call) {
 
 Term ElementAt(Invocation& call) {
   if (call[0].type.id() == kMap) return MapValue(call);
+  if (call[1].type == kLong) call.Mismatch("UNEXPECTED_INPUT_TYPE", "needs an INT position");
   call.Coerce(1, "int");
   // An index of 0 is an error even for try_element_at.
   const std::string kernel(call.function.name);
@@ -92,7 +97,7 @@ Term Search(Invocation& call) {
   if (call[1].type == kVoid && kResult != kArray && call.target() != "array_position") {
     call.Mismatch("NULL_TYPE", "cannot search for an untyped NULL");
   }
-  UnifyWithContents(call, 1);
+  UnifyWithContents(call, 1, kResult == kBoolean);
   call.RequireOrderable(call[1].type);
   return call.Kernel(kResult == kArray ? call[0].type : kResult);
 }

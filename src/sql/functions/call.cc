@@ -1,5 +1,6 @@
 #include "sql/functions/call.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -33,7 +34,11 @@ void CheckModifiers(const Call& call, FunctionKind kind) {
   if (kind == FunctionKind::kWindow && !call.window) {
     Fail("WINDOW_FUNCTION_WITHOUT_OVER_CLAUSE", "`{}` needs an OVER clause.", call.name);
   }
-  if (kind == FunctionKind::kAggregate) return;
+  if (kind == FunctionKind::kAggregate) {
+    if (call.window || std::ranges::all_of(call.arguments, &Term::deterministic)) return;
+    Fail("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
+         "The arguments of `{}` must be deterministic. Compute them in a subquery.", call.name);
+  }
   if (call.window && kind != FunctionKind::kWindow) {
     Fail("UNSUPPORTED_EXPR_FOR_WINDOW", "`{}` is not a window function or an aggregate.",
          call.name);

@@ -1,6 +1,10 @@
 #include "sql/functions/cast.h"
 
+#include <utility>
+
+#include "base/datetime_text.h"
 #include "base/error.h"
+#include "base/number_text.h"
 #include "base/text.h"
 #include "sql/functions/coercion.h"
 #include "sql/functions/emit.h"
@@ -32,8 +36,17 @@ bool DuckDbAgrees(const DataType& from, const DataType& to, const Context& conte
   return IsUtc(context) || (from != TypeId::kTimestamp && to != TypeId::kTimestamp);
 }
 
-// Converts a literal that keeps its value, so that it stays a literal.
-std::optional<Term> ConvertLiteral(const Term& term, const DataType& type) {
+std::optional<int64_t> ParseMoment(std::string_view text, const DataType& type,
+                                   const Context& context) {
+  if (type == TypeId::kDate) return ParseDate(text);
+  const std::optional<TimestampText> parts = ParseTimestamp(text);
+  if (!parts || !parts->zone_id.empty() || (type == TypeId::kTimestamp && !IsUtc(context)))
+    return std::nullopt;
+  return parts->Local();
+}
+
+// Converts the literals that are common in filters and in VALUES, so that they stay literals.
+std::optional<Term> ConvertLiteral(const Term& term, const DataType& type, const Context& context) {
   if (!term.literal) return std::nullopt;
   const Value& value = *term.literal;
   if (IsNull(value)) return NullLiteral(type);
@@ -44,6 +57,12 @@ std::optional<Term> ConvertLiteral(const Term& term, const DataType& type) {
     if (Widens(DecimalFor(term), type)) return Literal(number * PowerOfTen(type.scale()), type);
   } else if (Widens(term.type, type)) {
     return Literal(std::get<Int128>(value) * PowerOfTen(type.scale() - term.type.scale()), type);
+  } else if (term.type.id() == TypeId::kDecimal && type == TypeId::kDouble) {
+    return Literal(BigDecimal::FromUnscaled(std::get<Int128>(value), term.type.scale()).ToDouble(),
+                   type);
+  } else if (term.type == TypeId::kString && IsDatetime(type)) {
+    const std::optional<int64_t> moment = ParseMoment(std::get<std::string>(value), type, context);
+    if (moment) return Literal(*moment, type);
   }
   return std::nullopt;
 }
@@ -51,7 +70,7 @@ std::optional<Term> ConvertLiteral(const Term& term, const DataType& type) {
 // The cast, unless it needs a kernel.
 std::optional<Term> CastNatively(const Term& term, const DataType& type, const Context& context) {
   if (term.type == type) return term;
-  if (std::optional<Term> literal = ConvertLiteral(term, type)) return literal;
+  if (std::optional<Term> literal = ConvertLiteral(term, type, context)) return literal;
   if (DuckDbAgrees(term.type, type, context)) return NativeCast(term, type);
   if (term.type == TypeId::kString && type == TypeId::kBinary) {
     return Native("encode({})", type, {term});
@@ -72,7 +91,10 @@ Term Cast(const Term& term, const DataType& type, Context& context, CastMode mod
     Fail("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", "Cannot cast {} to {}.", Describe(term.type),
          Describe(type));
   }
-  if (std::optional<Term> native = CastNatively(term, type, context)) return *native;
+  if (std::optional<Term> native = CastNatively(term, type, context)) {
+    native->is_cast = true;
+    return *native;
+  }
   if (mode == CastMode::kTry) return Kernel({"cast", type, {}, context.zone_id, true}, {term});
   return KeepNullability(Kernel({"cast", type, {}, context.zone_id}, {term}), term);
 }
@@ -102,7 +124,9 @@ Term Condition(const Term& term) {
     Fail("DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN", "A condition must be a boolean, not {}.",
          Describe(term.type));
   }
-  return Retype(term, TypeId::kBoolean);
+  Term condition = Retype(term, TypeId::kBoolean);
+  if (!term.condition_sql.empty()) condition.sql = std::exchange(condition.condition_sql, "");
+  return condition;
 }
 
 }  // namespace bayou::sql

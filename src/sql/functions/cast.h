@@ -35,7 +35,8 @@ Term FitLength(const Term& text, int length, bool pad, std::string_view column);
 // A string and a number meet in a number, unless `promote_strings` is off, as it is for VALUES.
 std::optional<DataType> CommonType(std::span<const DataType> types, bool promote_strings = true);
 
-// `term` as the condition of a WHERE, ON, HAVING or WHEN: a boolean, or a bare NULL.
+// `term` as the condition of a WHERE, ON, HAVING or WHEN: a boolean, or a bare NULL. Only there
+// does its AND or OR skip the operands that a row does not need.
 Term Condition(const Term& term);
 
 }  // namespace bayou::sql

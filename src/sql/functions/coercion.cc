@@ -138,6 +138,12 @@ bool IsOrderable(const DataType& type) {
   return !Contains(type, TypeId::kMap) && !Contains(type, TypeId::kVariant);
 }
 
+bool SameStructure(const DataType& left, const DataType& right) {
+  if (!left.is_nested() || left.id() != right.id()) return left == right;
+  return std::ranges::equal(left.fields(), right.fields(), SameStructure, &Field::type,
+                            &Field::type);
+}
+
 bool Holds(const DataType& type, int64_t number) {
   if (type == TypeId::kByte) return std::in_range<int8_t>(number);
   if (type == TypeId::kShort) return std::in_range<int16_t>(number);
@@ -165,7 +171,7 @@ DataType DecimalFor(const DataType& type) {
 
 DataType DecimalFor(const Term& term) {
   const auto* number = term.literal ? std::get_if<int64_t>(&*term.literal) : nullptr;
-  if (!number || term.type == TypeId::kByte) return DecimalFor(term.type);
+  if (!number || term.is_cast || term.type == TypeId::kByte) return DecimalFor(term.type);
   return DataType::Decimal(static_cast<int>(std::to_string(*number).size()) - (*number < 0), 0);
 }
 
@@ -184,7 +190,14 @@ std::optional<DataType> WiderType(const DataType& left, const DataType& right,
                                   WideningRules rules) {
   if (right == TypeId::kVoid || (left == right && !left.is_nested())) return left;
   if (left == TypeId::kVoid) return right;
-  if (left.is_numeric() && right.is_numeric()) return WiderNumber(left, right);
+  if (left.is_numeric() && right.is_numeric()) {
+    const DataType wider = WiderNumber(left, right);
+    const bool has_decimal = left.id() == TypeId::kDecimal || right.id() == TypeId::kDecimal;
+    const bool holds_integer =
+        (wider == left && right.is_integral()) || (wider == right && left.is_integral());
+    if (has_decimal && !rules.widen_decimals && !holds_integer) return std::nullopt;
+    return wider;
+  }
   if (IsDatetime(left) && IsDatetime(right)) {
     const bool has_zone = left == TypeId::kTimestamp || right == TypeId::kTimestamp;
     return has_zone ? TypeId::kTimestamp : TypeId::kTimestampNtz;
@@ -210,6 +223,11 @@ std::optional<DataType> ImplicitType(const DataType& from, std::string_view kind
   std::optional<DataType> first_conversion;
   for (TextCursor cursor(kind); !cursor.AtEnd(); cursor.Take('|')) {
     const std::string_view choice = cursor.TakeUntil("|");
+    if (choice.starts_with("only ")) {
+      const std::string_view exact = choice.substr(choice.find(' ') + 1);
+      if (IsOfKind(from, exact) || from == TypeId::kVoid) return ConcreteType(exact);
+      continue;
+    }
     if (IsOfKind(from, choice)) return from;
     if (!first_conversion && ConvertsToKind(from, choice)) first_conversion = ConcreteType(choice);
   }

@@ -18,6 +18,9 @@ bool Contains(const DataType& type, TypeId id);
 // Maps and variants have no order and no equality.
 bool IsOrderable(const DataType& type);
 
+// Whether two types differ in nothing but the names of fields.
+bool SameStructure(const DataType& left, const DataType& right);
+
 // Whether the integral `type` can hold `number`.
 bool Holds(const DataType& type, int64_t number);
 
@@ -32,6 +35,8 @@ struct WideningRules {
   bool promote_strings = true;
   // Comparisons match struct fields by position, whatever their names.
   bool ignore_field_names = false;
+  // Without it, a decimal meets only an integer type that it can hold.
+  bool widen_decimals = true;
 };
 
 std::optional<DataType> WiderType(const DataType& left, const DataType& right,
@@ -39,7 +44,7 @@ std::optional<DataType> WiderType(const DataType& left, const DataType& right,
 
 // What an argument of type `from` becomes for a parameter of this kind, if anything. A kind is the
 // name of a primitive type, any, numeric, integral, interval, array, map, struct or variant, or
-// several of them with "|" between.
+// several of them with "|" between. "only date" converts nothing but a bare NULL.
 std::optional<DataType> ImplicitType(const DataType& from, std::string_view kind);
 
 }  // namespace bayou::sql

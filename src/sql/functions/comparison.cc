@@ -102,7 +102,30 @@ Term Between(Invocation& call) {
   });
 }
 
-Term Connective(Invocation& call) { return Infix(call.target(), kBoolean, call.arguments); }
+// Outside a condition, DuckDB computes all operands of AND and OR on all rows. So one that may
+// fail goes in a branch that only the undecided rows take.
+Term ShortCircuit(const Invocation& call, std::span<const Term> operands) {
+  if (operands.size() == 1) return operands[0];
+  if (std::ranges::none_of(operands.subspan(1), &Term::fallible)) {
+    return Infix(call.target(), kBoolean, {operands.begin(), operands.end()});
+  }
+  const size_t half = operands.size() / 2;
+  const Term later = ShortCircuit(call, operands.subspan(half));
+  const Term decisive = BooleanLiteral(call.target() == "or");
+  return Share(ShortCircuit(call, operands.first(half)), call.context, [&](const Term& earlier) {
+    return Native("(CASE WHEN {} = {} THEN {} ELSE {} END)", kBoolean,
+                  {earlier, decisive, decisive, Infix(call.target(), kBoolean, {earlier, later})});
+  });
+}
+
+Term Connective(Invocation& call) {
+  Term term = ShortCircuit(call, call.arguments);
+  if (term.fallible) {
+    std::ranges::transform(call.arguments, call.arguments.begin(), Condition);
+    term.condition_sql = Infix(call.target(), kBoolean, call.arguments).sql;
+  }
+  return term;
+}
 
 Term NullTest(Invocation& call) {
   Term term = ByDuckDb<kBoolean>(call);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "sql/functions/call.h"
 #include "sql/functions/emit.h"
 #include "sql/functions/literal.h"
 
@@ -16,6 +17,7 @@ bool IsReference(const Term& term) {
   std::string_view sql = term.sql;
   while (sql.starts_with(kFieldAccess))
     sql.remove_prefix(kFieldAccess.size());
+  if (term.literal) return false;
   if (sql.starts_with('(') && sql.find_first_of(" (", 1) == std::string_view::npos) return true;
   return sql.find('(') == std::string_view::npos;
 }
@@ -32,6 +34,10 @@ Term Let(const Term& value, Context& context, const Transform& body) {
   Term parameter = Parameter(value.type, context);
   parameter.nullable = value.nullable;
   const Term result = body(parameter);
+  // The limit keeps nested calls from doubling the text without end.
+  constexpr size_t kLongestRepeated = 100'000;
+  const bool may_repeat = value.deterministic && value.sql.size() <= kLongestRepeated;
+  if (may_repeat && result.sql.find("SELECT ") != std::string::npos) return body(value);
   Term term = Native("invoke({}, {})", result.type, {LambdaOf({parameter}, result), value});
   term.nullable = result.nullable;
   return term;
@@ -53,6 +59,7 @@ Term MakeStruct(std::span<const Term> fields) {
 Term GetField(const Term& value, size_t position) {
   const Field& field = value.type.fields().at(position);
   Term term = Native("struct_extract({})", field.type, {value, StringLiteral(field.name)});
+  if (!IsReference(value)) term = Pinned(term);
   term.nullable = true;
   return Named(std::move(term), field.name);
 }
@@ -65,13 +72,12 @@ Term NullWhereNull(const Term& guard, const Term& result) {
 Term TransformArray(const Term& array, Context& context, const Transform& element) {
   const Term parameter = Parameter(array.type.element(), context);
   const Term body = element(parameter);
-  return Native("list_transform({})", DataType::Array(body.type),
-                {array, LambdaOf({parameter}, body)});
+  return Pinned(Native("list_transform({})", DataType::Array(body.type),
+                       {array, LambdaOf({parameter}, body)}));
 }
 
 Term TransformMap(const Term& map, Context& context, const Transform& key, const Transform& value) {
-  const Term entries =
-      Native("map_entries({})", DataType::Array(DataType::Struct(map.type.fields())), {map});
+  const Term entries = Apply("map_entries", {map}, context);
   const Term changed = TransformArray(entries, context, [&](const Term& entry) {
     return MakeStruct(
         Terms{Named(key(GetField(entry, 0)), "key"), Named(value(GetField(entry, 1)), "value")});

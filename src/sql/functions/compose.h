@@ -13,7 +13,7 @@ namespace bayou::sql {
 using Transform = std::function<Term(const Term&)>;
 
 // Lets `body` use `value` any number of times, while it is computed once. DuckDB allows no
-// subquery, aggregate or window inside the body, though `value` may hold them.
+// subquery in a lambda, so a body that holds one repeats `value` instead.
 Term Let(const Term& value, Context& context, const Transform& body);
 
 // A struct whose fields are called as the terms' `name`s.

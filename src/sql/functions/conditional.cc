@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "sql/functions/cast.h"
 #include "sql/functions/compose.h"
 #include "sql/functions/literal.h"
 #include "sql/functions/table.h"
@@ -21,10 +22,11 @@ Term When(Invocation& call) {
   std::string sql = "(CASE";
   bool nullable = false;
   for (size_t i = 0; i < call.size(); i += 2) {
-    if (call[i].type != kBoolean && call[i].type != kVoid) {
+    // Only `if` takes a bare NULL for a condition.
+    if (call[i].type != kBoolean && (call[i].type != kVoid || call.function.name != "if")) {
       call.Mismatch("UNEXPECTED_INPUT_TYPE", "needs boolean conditions");
     }
-    sql += i + 2 < call.size() ? " WHEN " + call[i].sql + " THEN " : " ELSE ";
+    sql += i + 2 < call.size() ? " WHEN " + Condition(call[i]).sql + " THEN " : " ELSE ";
     sql += call[i + 1].sql;
     nullable |= call[i + 1].nullable;
   }
@@ -51,9 +53,24 @@ Term Decode(Invocation& call) {
   return call.Kernel("decode", kString, call.arguments);
 }
 
+// DuckDB may compute a later argument of its coalesce on every row, but never a branch of CASE.
+Term FirstPresent(std::span<const Term> values, Context& context) {
+  if (values.size() == 1) return values[0];
+  if (std::ranges::none_of(values.subspan(1), &Term::fallible)) {
+    return Native("coalesce({})", values[0].type, {values.begin(), values.end()});
+  }
+  const size_t half = values.size() / 2;
+  const Term later = FirstPresent(values.subspan(half), context);
+  return Share(FirstPresent(values.first(half), context), context, [&](const Term& earlier) {
+    return Native("(CASE WHEN {} IS NULL THEN {} ELSE {} END)", later.type,
+                  {earlier, later, earlier});
+  });
+}
+
 Term Coalesce(Invocation& call) {
-  const DataType type = call.Unify();
-  Term term = Native("coalesce({})", type, call.arguments);
+  call.Unify();
+  Term term = FirstPresent(call.arguments, call.context);
+  term.is_cast = true;
   term.nullable = std::ranges::all_of(call.arguments, &Term::nullable);
   return term;
 }
@@ -93,7 +110,7 @@ Term AssertTrue(Invocation& call) {
 constexpr Function kFunctions[] = {
     {"when", "any, any, any...", When},
     {"case", "any, any, any, any...", Case, "="},
-    {"if", "boolean, any, any", When},
+    {"if", "any, any, any", When},
     {"decode", "any, any, any...", Decode, "<=>"},
     {"coalesce", "any, any...", Coalesce},
     {"nvl", "any, any", Coalesce},

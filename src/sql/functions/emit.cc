@@ -27,7 +27,8 @@ Term Derive(std::string sql, const DataType& type, std::span<const Term> inputs)
           .type = type,
           .nullable = std::ranges::any_of(inputs, &Term::nullable),
           .deterministic = std::ranges::all_of(inputs, &Term::deterministic),
-          .foldable = std::ranges::all_of(inputs, &Term::foldable)};
+          .foldable = std::ranges::all_of(inputs, &Term::foldable),
+          .fallible = std::ranges::any_of(inputs, &Term::fallible)};
 }
 
 Term Native(std::string_view pattern, const DataType& type, const Terms& arguments) {
@@ -58,11 +59,18 @@ Term Kernel(KernelCall call, const Terms& arguments, std::string_view function) 
                      call.result, arguments);
   term.nullable = true;
   term.foldable &= function == kKernelFunction;
-  return term;
+  return call.lenient ? term : Fallible(std::move(term));
 }
 
 Term NativeCast(const Term& term, const DataType& type) {
   return Derive(term.sql + "::" + SpellType(type), type, {&term, 1});
+}
+
+Term Pinned(const Term& term) { return NativeCast(term, term.type); }
+
+Term Fallible(Term term) {
+  term.fallible = !term.foldable;
+  return term;
 }
 
 Term Retype(Term term, const DataType& type) {

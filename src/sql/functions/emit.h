@@ -30,6 +30,13 @@ Term Kernel(KernelCall call, const Terms& arguments, std::string_view function =
 // A conversion on which DuckDB and Spark agree.
 Term NativeCast(const Term& term, const DataType& type);
 
+// DuckDB replaces a call on a constant NULL by a NULL, which has no type if the function's result
+// depends on its arguments' types. This restores the type, and otherwise costs nothing.
+Term Pinned(const Term& term);
+
+// Marks a term that can fail on some rows.
+Term Fallible(Term term);
+
 // The same DuckDB value as another Spark type.
 Term Retype(Term term, const DataType& type);
 

@@ -51,12 +51,12 @@ Term ElementLambda(Invocation& call) {
 
 Term TransformElements(Invocation& call) {
   const Term lambda = ElementLambda(call);
-  return Native("list_transform({})", DataType::Array(lambda.type), {call[0], lambda});
+  return Pinned(Native("list_transform({})", DataType::Array(lambda.type), {call[0], lambda}));
 }
 
 Term Filter(Invocation& call) {
-  return Native("list_filter({})", call[0].type,
-                {call[0], RequireBoolean(call, ElementLambda(call))});
+  return Pinned(Native("list_filter({})", call[0].type,
+                       {call[0], RequireBoolean(call, ElementLambda(call))}));
 }
 
 Term Quantify(Invocation& call) {
@@ -70,8 +70,7 @@ Term Reduce(Invocation& call) {
   const Terms parameters = {Parameter(call[1].type, call.context),
                             Parameter(call[0].type.element(), call.context)};
   Term step = Invoke(call, parameters);
-  // Spark converts the step only where that is a plain widening.
-  if (WiderType(call[1].type, step.type, {false, true}) != call[1].type) {
+  if (!SameStructure(call[1].type, step.type)) {
     call.Mismatch(
         "UNEXPECTED_INPUT_TYPE",
         Format("needs a lambda that gives its start's type, not {}", Describe(step.type)));
@@ -80,7 +79,7 @@ Term Reduce(Invocation& call) {
 
   const auto reduce = [&](const Term& array) {
     Term result =
-        Native("list_reduce({})", step.type, {array, LambdaOf(parameters, step), call[1]});
+        Pinned(Native("list_reduce({})", step.type, {array, LambdaOf(parameters, step), call[1]}));
     result.nullable = true;
     if (call.lambdas.size() == 1) return result;
     return NullWhereNull(array, Let(result, call.context,
@@ -120,7 +119,7 @@ Term MapFilter(Invocation& call) {
   const Term entry = Parameter(entries.type.element(), call.context);
   const Term keeps = LambdaOf({entry}, RequireBoolean(call, InvokeOnFields(call, entry)));
   return call.Apply("map_from_entries",
-                    {Native("list_filter({})", entries.type, {entries, keeps})});
+                    {Pinned(Native("list_filter({})", entries.type, {entries, keeps}))});
 }
 
 // A map from an array of structs that start with a key. The lambda gives the new key or value.

@@ -57,16 +57,16 @@ Term MapConcat(Invocation& call) {
 }
 
 Term Keys(Invocation& call) {
-  return Native("map_keys({})", DataType::Array(call[0].type.key()), call.arguments);
+  return Pinned(Native("map_keys({})", DataType::Array(call[0].type.key()), call.arguments));
 }
 
 Term Values(Invocation& call) {
-  return Native("map_values({})", DataType::Array(call[0].type.value()), call.arguments);
+  return Pinned(Native("map_values({})", DataType::Array(call[0].type.value()), call.arguments));
 }
 
 Term Entries(Invocation& call) {
-  return Native("map_entries({})", DataType::Array(DataType::Struct(call[0].type.fields())),
-                call.arguments);
+  return Pinned(Native("map_entries({})", DataType::Array(DataType::Struct(call[0].type.fields())),
+                       call.arguments));
 }
 
 constexpr Function kFunctions[] = {

@@ -32,7 +32,7 @@ Term Concat(Invocation& call) {
   const DataType type = UnifyText(call, 0, call.size());
   // DuckDB's operator nests, and copies the text once more at each level.
   constexpr size_t kMostNative = 4;
-  return call.size() <= kMostNative ? Infix("||", type, call.arguments) : call.Kernel(type);
+  return call.size() <= kMostNative ? Pinned(Infix("||", type, call.arguments)) : call.Kernel(type);
 }
 
 Term ConcatWithSeparator(Invocation& call) {

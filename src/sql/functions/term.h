@@ -30,6 +30,12 @@ struct Term {
   std::string name;
   // n for a column of type CHAR(n), whose comparisons pad the shorter side; otherwise 0.
   int char_length = 0;
+  // Whether it may raise an error, so that a row that does not reach it must not compute it.
+  bool fallible = false;
+  // Whether a cast made the literal. Spark then sizes a decimal by its type, not by its digits.
+  bool is_cast = false;
+  // For AND and OR, if not empty: the plainer text that serves where only truth matters.
+  std::string condition_sql;
 };
 
 // What expressions may ask of their statement. One object serves the whole statement.
