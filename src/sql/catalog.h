@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/column.h"
 #include "base/type.h"
 #include "base/value.h"
 #include "sql/syntax/tree.h"
@@ -71,6 +72,9 @@ class Catalog {
                                                   std::span<const Constant> arguments) = 0;
 
   virtual Source Describe(const ast::DescribeTable& statement) = 0;
+
+  // Keeps `rows` for as long as the statement, and returns a FROM item for them, as in Source.
+  virtual std::string Hold(const Schema& schema, Batch rows) = 0;
 };
 
 }  // namespace bayou::sql

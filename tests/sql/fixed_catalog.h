@@ -53,6 +53,8 @@ class FixedCatalog : public sql::Catalog {
     return {"history()", sql::ParseSchema("version BIGINT")};
   }
 
+  std::string Hold(const Schema&, Batch) override { return "rows()"; }
+
   std::vector<sql::TableRequest> requests;
 
  private:

@@ -22,6 +22,10 @@ class ScopedCatalog final : public sql::Catalog {
   ScopedCatalog(Context& context, std::shared_ptr<const View> view)
       : context_(context), view_(std::move(view)) {}
 
+  std::string Hold(const Schema& schema, Batch rows) override {
+    return context_.Scan(engine::MakeBatchSource(schema, std::move(rows)));
+  }
+
   std::variant<sql::Source, sql::View> OpenTable(const sql::TableRequest& request) override {
     if (const std::shared_ptr<const View> view = FindView(request.name)) {
       RefuseTimeTravel(request);

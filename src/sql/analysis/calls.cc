@@ -84,6 +84,8 @@ Call Prepare(const ast::Call& call, const Scope& scope) {
       } else if (!prepared.lambdas.empty()) {
         Fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "In {}(), the lambdas must come last.",
              call.function);
+      } else if (call.notation == ast::Call::Notation::kOperator && call.function != "struct") {
+        prepared.arguments.push_back(Translate(*argument, scope));
       } else {
         AddArgument(*argument, scope, prepared.arguments);
       }

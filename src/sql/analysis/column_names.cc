@@ -220,6 +220,7 @@ class Speller {
     Strings arguments = counts_rows ? Strings{"1"} : SpellAll(node.arguments);
     if (std::string text = SpellOperator(node, arguments); !text.empty()) return text;
 
+    if (IsAnyOf(node.function, {"first", "last", "any_value"})) arguments.resize(1);
     for (const DefaultArgument& entry : kDefaults) {
       if (entry.function == node.function && entry.position == arguments.size()) {
         arguments.emplace_back(entry.text);

@@ -50,22 +50,22 @@ bool IsNullable(const std::vector<Block>& operands, size_t column, SetKind kind)
                                  : std::ranges::all_of(operands, nullable);
 }
 
-// UNION and INTERSECT are associative, so a long chain becomes a shallow tree. DuckDB takes
-// quadratic time over a flat one.
-Block Combine(std::span<const Block> operands, const ast::SetOperation& operation) {
+// DuckDB takes quadratic time over a long chain, so it becomes a shallow tree. UNION and INTERSECT
+// are associative, and `a EXCEPT b EXCEPT c` is `a EXCEPT (b UNION ALL c)`.
+Block Combine(std::span<const Block> operands, SetKind kind, bool all) {
   constexpr size_t kWidth = 8;
-  const bool associative = operation.kind != SetKind::kExcept;
-  const size_t step = associative ? (operands.size() + kWidth - 1) / kWidth : 1;
+  if (kind == SetKind::kExcept && operands.size() > 2) {
+    const Block pair[] = {operands[0], Combine(operands.subspan(1), SetKind::kUnion, true)};
+    return Combine(pair, kind, all);
+  }
+  const size_t step = (operands.size() + kWidth - 1) / kWidth;
   Block combined;
   for (size_t i = 0; i < operands.size(); i += step) {
     const auto group = operands.subspan(i, std::min(step, operands.size() - i));
-    const Block part = group.size() > 1 ? Combine(group, operation) : group[0];
-    if (i > 0) {
-      combined.sql += Format(" {}{} ", KeywordOf(operation.kind), operation.all ? " ALL" : "");
-    }
+    const Block part = group.size() > 1 ? Combine(group, kind, all) : group[0];
+    if (i > 0) combined.sql += Format(" {}{} ", KeywordOf(kind), all ? " ALL" : "");
     combined.sql += "(" + part.sql + ")";
-    combined.depth = std::max(combined.depth, part.depth) + 1;
-    CheckPlanDepth(combined.depth);
+    combined.depth = std::max(combined.depth, part.depth + 1);
     CheckSize(combined.sql);
   }
   return combined;
@@ -81,7 +81,7 @@ Block AnalyzeSetOperation(const ast::SetOperation& operation, const Environment&
     operand = Convert(std::move(operand), types, *environment.statement);
   }
 
-  Block block = Combine(operands, operation);
+  Block block = Combine(operands, operation.kind, operation.all);
   for (size_t i = 0; i < types.size(); ++i) {
     if (operation.kind != SetKind::kUnion || !operation.all) RequireEquality(types[i]);
     block.attributes.push_back({.term = {.sql = Format("c{}", i),

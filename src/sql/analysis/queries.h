@@ -47,6 +47,10 @@ AsOf EvaluateTimeTravel(const ast::TimeTravel& travel, const Environment& enviro
 // A value of a primitive type. `what` names the expression in an error.
 Constant EvaluateConstant(const ast::Expression& expression, const Environment& environment,
                           std::string_view error_class, std::string_view what);
+
+// values.cc
+
+Rows ReadValues(const ast::Values& values, const Environment& environment);
 // Throws unless all rows have one length.
 void CheckRowLengths(const ast::Values& values);
 

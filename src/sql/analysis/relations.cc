@@ -44,24 +44,6 @@ Rows ReadView(const View& view, const ast::Name& name, const Environment& enviro
   return rows;
 }
 
-std::vector<DataType> ColumnTypes(const std::vector<std::vector<Term>>& rows) {
-  std::vector<DataType> types(rows[0].size());
-  for (const std::vector<Term>& row : rows) {
-    for (size_t i = 0; i < types.size(); ++i) {
-      if (row[i].type == types[i]) continue;
-      const DataType pair[] = {types[i], row[i].type};
-      const std::optional<DataType> common = CommonType(pair, /*promote_strings=*/false);
-      if (!common) {
-        Fail("INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
-             "Column {} of VALUES has both {} and {}.", i + 1, Describe(pair[0]),
-             Describe(pair[1]));
-      }
-      types[i] = *common;
-    }
-  }
-  return types;
-}
-
 Rows Range(const ast::TableFunction& call, const Environment& environment) {
   if (call.arguments.empty() || call.arguments.size() > 4) {
     Fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "range() takes ([start,] end [, step [, parts]]).");
@@ -130,32 +112,7 @@ class RelationReader {
     return rows;
   }
 
-  Rows operator()(const ast::Values& values) const {
-    CheckRowLengths(values);
-    const Scope scope{.environment = environment_, .clause = {"VALUES"}};
-    std::vector<std::vector<Term>> cells;
-    for (const ast::Expressions& row : values.rows) {
-      std::vector<Term>& terms = cells.emplace_back();
-      for (const ast::ExpressionPtr& cell : row) {
-        terms.push_back(Translate(*cell, scope));
-      }
-    }
-
-    Source source;
-    for (const DataType& type : ColumnTypes(cells)) {
-      source.schema.push_back({Format("col{}", source.schema.size() + 1), type, false});
-    }
-    for (const std::vector<Term>& row : cells) {
-      source.from += source.from.empty() ? "(VALUES (" : "), (";
-      for (size_t i = 0; i < row.size(); ++i) {
-        source.from += i == 0 ? "" : ", ";
-        source.from += Cast(row[i], source.schema[i].type, statement_.context).sql;
-        source.schema[i].nullable |= row[i].nullable;
-      }
-    }
-    source.from += "))";
-    return Expose(source, statement_);
-  }
+  Rows operator()(const ast::Values& values) const { return ReadValues(values, environment_); }
 
   Rows operator()(const ast::DescribeTable& describe) const {
     return Expose(environment_.catalog->Describe(describe), statement_);
@@ -239,17 +196,6 @@ Constant EvaluateConstant(const ast::Expression& expression, const Environment& 
     Fail(error_class, "{} cannot be of type {}.", what, Describe(term.type));
   }
   return {Evaluate(term, environment.context()), term.type};
-}
-
-void CheckRowLengths(const ast::Values& values) {
-  const size_t length = values.rows[0].size();
-  for (size_t i = 0; i < values.rows.size(); ++i) {
-    if (values.rows[i].size() != length || length == 0) {
-      Fail("INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH",
-           "Row {} of VALUES has {} values, and the first has {}.", i + 1, values.rows[i].size(),
-           length);
-    }
-  }
 }
 
 }  // namespace bayou::sql::analysis

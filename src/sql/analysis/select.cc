@@ -82,6 +82,9 @@ class KeyReader {
     for (const ast::ExpressionPtr& item : select.items) {
       if (const auto* star = std::get_if<ast::Star>(&item->node)) {
         for (StarColumn& column : ExpandStar(*star, input_)) {
+          if (select.group_by->all && !column.dropped_fields.empty()) {
+            Fail("UNSUPPORTED_FEATURE", "GROUP BY ALL cannot group by part of a struct.");
+          }
           items_.emplace_back(std::move(column.binding));
         }
       } else {
