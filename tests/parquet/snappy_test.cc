@@ -1,11 +1,14 @@
+#include <functional>
 #include <optional>
 #include <string>
 
 #include <gtest/gtest.h>
 
 #include "parquet/format/compression.h"
+#include "parquet/format/snappy_boundaries.h"
 #include "parquet/format/snappy_decoder.h"
 #include "parquet/format/snappy_splice.h"
+#include "parquet/memory_file.h"
 #include "parquet/model.h"
 
 namespace bayou::testing {
@@ -56,6 +59,57 @@ TEST(SnappyDecoderTest, RefusesCopiesFromOutsideAndWrongSizes) {
   EXPECT_EQ(Decode("\x06\x04xy\x01\x00"s, 6), std::nullopt);
   EXPECT_EQ(Decode("\x05\x04xy\x01\x02"s, 5), std::nullopt);
   EXPECT_EQ(Decode("\x07\x04xy\x01\x02"s, 7), std::nullopt);
+}
+
+TEST(SnappyBoundariesTest, TheStreamIsRightWhereverTheBoundariesAre) {
+  Generator random(3);
+  Buffer stream;
+  for (int i = 0; i < 200; ++i) {
+    Buffer text;
+    text.Append(AsBytes(RandomText(random)));
+    std::vector<uint32_t> offsets = random.RandomRows(text.size());
+    offsets.push_back(text.size());
+    parquet::CompressAtBoundaries(text.bytes(), offsets, stream);
+    ASSERT_EQ(Decode(AsText(stream.bytes()), text.size()), AsText(text.bytes()));
+  }
+}
+
+TEST(SnappyBoundariesTest, NoKindOfStringLosesMoreThanAFewPercent) {
+  Generator random(4);
+  const auto letters = [&](size_t count, std::string_view alphabet = "0123456789abcdef") {
+    std::string text;
+    while (text.size() < count) {
+      text += alphabet[random.Below(alphabet.size())];
+    }
+    return text;
+  };
+  const std::function<std::string()> kinds[] = {
+      [&] { return letters(32); },
+      [&] { return letters(64); },
+      [&] { return letters(8 + random.Below(12)); },
+      [&] { return letters(20, "0123456789"); },
+      [&] { return letters(9) + " sits in the middle " + letters(9); },
+      [&] {
+        return letters(8) + "-" + letters(4) + "-4" + letters(3) + "-a" + letters(3) + "-" +
+               letters(12);
+      }};
+
+  for (const auto& kind : kinds) {
+    Column column(TypeId::kString);
+    Buffer plain;
+    while (column.size < 20'000) {
+      const std::string value = kind();
+      column.Append(value);
+      plain.AppendValue<uint32_t>(value.size());
+      plain.Append(AsBytes(value));
+    }
+    Buffer searched;
+    parquet::Compressor().Compress(parquet::Codec::kSnappy, plain.bytes(), searched);
+    const Schema schema = {{"x", TypeId::kString}};
+    const std::string file = WriteFile(schema, BatchOf({column})).bytes;
+    EXPECT_LT(file.size(), searched.size() * 106 / 100) << column.StringAt(0);
+    ExpectSameRows(OpenBytes(file).Read(schema, {0, 20'000}), BatchOf({column}));
+  }
 }
 
 // Replaces random stretches of `old` with others, and notes what it keeps.

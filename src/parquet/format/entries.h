@@ -54,7 +54,7 @@ struct Entries {
   size_t AdvanceByLevels(Position& position, size_t rows) const;
 };
 
-// How many of `count` levels are `level`. They lie in a Buffer.
+// How many of `count` levels are `level`.
 size_t CountLevel(const uint8_t* levels, size_t count, uint8_t level);
 
 // The same entries with values in the place of indices. The values are put in `scratch`.

@@ -12,6 +12,8 @@
 namespace bayou::parquet {
 namespace {
 
+constexpr size_t kMinCutLength = 64;
+
 void Widen(LeafStatistics& statistics, Value min, Value max) {
   if (IsNull(statistics.min) || min < statistics.min) statistics.min = std::move(min);
   if (IsNull(statistics.max) || max > statistics.max) statistics.max = std::move(max);
@@ -97,6 +99,11 @@ bool Cut(std::string& text) {
 }
 
 }  // namespace
+
+bool MayBeCut(const Value& bound) {
+  const auto* text = std::get_if<std::string>(&bound);
+  return text != nullptr && text->size() >= kMinCutLength;
+}
 
 void LeafStatistics::Add(const Values& values, const Storage& storage) {
   if (values.count == 0) return;

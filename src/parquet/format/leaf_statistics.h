@@ -11,8 +11,8 @@
 
 namespace bayou::parquet {
 
-// A bound that is a string may be cut, but to no fewer bytes than this.
-inline constexpr size_t kMinCutLength = 64;
+// Whether a bound is a string as long as ColumnStatistics requires of one that is cut.
+bool MayBeCut(const Value& bound);
 
 // What is known exactly about some entries of a leaf.
 struct LeafStatistics {

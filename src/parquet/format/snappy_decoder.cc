@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "parquet/format/snappy_tags.h"
+#include "parquet/format/snappy_format.h"
 
 namespace bayou::parquet {
 namespace {

@@ -1,23 +1,18 @@
 #include "parquet/format/snappy_splice.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <limits>
 #include <vector>
 
-#include "parquet/format/snappy_tags.h"
+#include "parquet/format/snappy_format.h"
 
 namespace bayou::parquet {
 namespace {
 
 using snappy_format::Element;
-using snappy_format::kMaxLiteralInTag;
+using snappy_format::kMaxOffsets;
 using snappy_format::kMaxShort;
 using snappy_format::kTags;
-
-// The furthest that each kind of element can reach back without growing.
-constexpr std::array<uint32_t, 4> kMaxOffsets = {0, 0x7FF, 0xFFFF, 0};
 
 // Finds the kept range around a position of the old text, mostly without a search.
 class RangeIndex {
@@ -63,13 +58,6 @@ size_t NewPosition(const KeptRange& range, size_t position) {
   return position - range.old_begin + range.new_begin;
 }
 
-// The first four bytes of an element, with another offset that fits its kind.
-uint32_t WithOffset(uint32_t head, uint32_t offset) {
-  constexpr std::array<uint32_t, 4> kOffsetBits = {0, 0xFFE0, 0xFFFF00, 0};
-  const uint32_t bits = offset << 8 | (offset >> 3 & 0xE0);
-  return head ^ ((head ^ bits) & kOffsetBits[head & 3]);
-}
-
 class Splicer {
  public:
   Splicer(Bytes elements, size_t old_size, Bytes text, std::span<const KeptRange> kept, Buffer& out)
@@ -93,7 +81,7 @@ class Splicer {
       if (const size_t offset = NewOffset(element, range)) {
         WriteLiteralUpTo(NewPosition(range, old_position_));
         if (is_too_large()) return false;
-        WriteCopy(element.length, offset);
+        snappy_format::AppendCopy(element.length, offset, out_);
         Pass(element);
         CarryOverWithin(range);
       } else {
@@ -121,25 +109,8 @@ class Splicer {
   }
 
   void WriteLiteralUpTo(size_t end) {
-    const size_t length = end - written_;
-    if (length == 0) return;
-    if (length <= kMaxLiteralInTag) {
-      out_.AppendValue<uint8_t>((length - 1) << 2);
-    } else {
-      const size_t length_size = (std::bit_width(length - 1) + 7) / 8;
-      out_.AppendValue<uint8_t>((kMaxLiteralInTag - 1 + length_size) << 2);
-      Store<uint32_t>(out_.Extend(length_size), length - 1);
-    }
-    CopyPadded(out_.Extend(length), text_.data() + written_, length);
+    snappy_format::AppendLiteral(text_.subspan(written_, end - written_), out_);
     written_ = end;
-  }
-
-  void WriteCopy(size_t length, size_t offset) {
-    const bool is_near = length >= 4 && length < 12 && offset <= kMaxOffsets[snappy_format::kCopy1];
-    const uint32_t tag = is_near ? (length - 4) << 2 | snappy_format::kCopy1
-                                 : (length - 1) << 2 | snappy_format::kCopy2;
-    Store(out_.Extend(is_near ? 2 : 3), WithOffset(tag, offset));
-    written_ += length;
   }
 
   // Goes on for as long as elements need at most a new offset. A literal passes as a copy of
@@ -161,7 +132,7 @@ class Splicer {
       const uint8_t* element = in;
       snappy_format::PassShort(in, tag);
       CopyPadded(out, element, in - element);
-      Store(out, WithOffset(Load<uint32_t>(element), offset));
+      Store(out, snappy_format::WithOffset(Load<uint32_t>(element), offset));
       out += in - element;
       position += length;
     }

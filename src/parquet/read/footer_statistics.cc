@@ -78,8 +78,7 @@ bool MayHoldNan(const StoredStatistics& stored, const Node& leaf) {
 }
 
 bool IsExactEnough(const Value& bound, bool is_exact) {
-  const auto* text = std::get_if<std::string>(&bound);
-  return !IsNan(bound) && (is_exact || (text != nullptr && text->size() >= kMinCutLength));
+  return !IsNan(bound) && (is_exact || MayBeCut(bound));
 }
 
 }  // namespace

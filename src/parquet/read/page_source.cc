@@ -11,6 +11,8 @@ namespace {
 constexpr int64_t kMinFetch = 64 << 10;
 // Enough for a header, unless it has long statistics.
 constexpr int64_t kHeaderGuess = 512;
+// A larger page is believed only if the footer agrees. Not every writer gets that total right.
+constexpr int64_t kPlausiblePageSize = 64 << 20;
 
 }  // namespace
 
@@ -22,6 +24,7 @@ Bytes PageSource::Window::From(int64_t position) const {
 void PageSource::Open(const store::InputFile& file, const ChunkMetadata& chunk) {
   file_ = &file;
   end_ = chunk.offset + chunk.shape.compressed_size;
+  max_page_size_ = std::max(chunk.shape.uncompressed_size, kPlausiblePageSize);
   bodies_.bytes.Clear();
   headers_.bytes.Clear();
   if (chunk.shape.compressed_size <= kMinFetch) Fetch(chunk.offset, kMinFetch, bodies_);
@@ -53,6 +56,7 @@ Page PageSource::PageFrom(int64_t offset) {
   while (true) {
     const Page page{offset, HeaderAt(offset)};
     Expect(page.end() <= end_, "a page lies outside its column chunk");
+    Expect(page.header.uncompressed_size <= max_page_size_, "a page claims an impossible size");
     if (page.header.is_data() || page.header.type == PageType::kDictionary) return page;
     offset = page.end();
   }

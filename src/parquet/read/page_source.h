@@ -43,6 +43,7 @@ class PageSource {
 
   const store::InputFile* file_ = nullptr;
   int64_t end_ = 0;
+  size_t max_page_size_ = 0;
   Window bodies_;
   Window headers_;
 };

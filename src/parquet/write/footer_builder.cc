@@ -41,8 +41,8 @@ void WriteStatistics(const OutputLeaf& leaf, const LeafStatistics& statistics, T
   if (!IsNull(statistics.min) && statistics.nan_count == 0) {
     out.Binary(5, EncodeBound(statistics.max, leaf.storage, 0.0));
     out.Binary(6, EncodeBound(statistics.min, leaf.storage, -0.0));
-    out.Boolean(7, !statistics.is_cut);
-    out.Boolean(8, !statistics.is_cut);
+    out.Boolean(7, !statistics.is_cut || !MayBeCut(statistics.max));
+    out.Boolean(8, !statistics.is_cut || !MayBeCut(statistics.min));
   }
   if (leaf.type.is_floating() && leaf.tracking == OutputLeaf::Tracking::kBounds) {
     out.Int64(9, statistics.nan_count);

@@ -5,6 +5,7 @@
 
 #include "parquet/format/bit_packing.h"
 #include "parquet/format/hybrid.h"
+#include "parquet/format/snappy_boundaries.h"
 
 namespace bayou::parquet {
 namespace {
@@ -63,7 +64,7 @@ EncodedPage PageEncoder::EncodeData(const OutputLeaf& leaf, Codec codec, const E
   } else {
     AppendPlain(entries.values, leaf.storage.type);
   }
-  return Compress(header, codec);
+  return Compress(header, codec, entries.values);
 }
 
 EncodedPage PageEncoder::EncodeEdited(const OutputLeaf& leaf, const Entries& entries,
@@ -75,18 +76,39 @@ EncodedPage PageEncoder::EncodeEdited(const OutputLeaf& leaf, const Entries& ent
   AppendPlain(entries.values, leaf.storage.type);
   const bool is_spliced =
       SpliceSnappy(ancestor.stream, body_.bytes(), ancestor.kept, ancestor.max_growth, compressed_);
-  return is_spliced ? Seal(header) : Compress(header, Codec::kSnappy);
+  return is_spliced ? Seal(header) : Compress(header, Codec::kSnappy, entries.values);
 }
 
 EncodedPage PageEncoder::EncodeDictionary(const OutputLeaf& leaf, Codec codec,
                                           const Values& values) {
   body_.Resize(0);
   AppendPlain(values, leaf.storage.type);
-  return Compress({.type = PageType::kDictionary, .entry_count = values.count}, codec);
+  return Compress({.type = PageType::kDictionary, .entry_count = values.count}, codec, values);
 }
 
-EncodedPage PageEncoder::Compress(const PageHeader& header, Codec codec) {
-  compressor_.Compress(codec, body_.bytes(), compressed_);
+// Whether a full search for matches gains under 5% on a sample of short byte arrays.
+bool PageEncoder::AreRandomIdentifiers(const Values& values) {
+  constexpr size_t kSampleSize = 8 << 10;
+  constexpr size_t kMaxMeanSize = kLengthSize + 64;
+  const size_t size = values.PlainSize();
+  if (values.width != 0 || size < 4 * kSampleSize || size > values.count * kMaxMeanSize)
+    return false;
+
+  const Values sample = values.Slice(values.count / 2, values.count * kSampleSize / size);
+  const Bytes text(sample.data + sample.offsets[0], sample.PlainSize());
+  CompressAtBoundaries(text, {sample.offsets, sample.count + 1}, compressed_);
+  const size_t quick_size = compressed_.size();
+  if (quick_size < text.size() * 4 / 5) return false;
+  compressor_.Compress(Codec::kSnappy, text, compressed_);
+  return quick_size <= compressed_.size() * 105 / 100;
+}
+
+EncodedPage PageEncoder::Compress(const PageHeader& header, Codec codec, const Values& values) {
+  if (codec == Codec::kSnappy && AreRandomIdentifiers(values)) {
+    CompressAtBoundaries(body_.bytes(), {values.offsets, values.count + 1}, compressed_);
+  } else {
+    compressor_.Compress(codec, body_.bytes(), compressed_);
+  }
   return Seal(header);
 }
 

@@ -41,7 +41,9 @@ class PageEncoder {
   PageHeader StartData(const OutputLeaf& leaf, const Entries& entries);
   void AppendLevels(const uint8_t* levels, size_t count, uint8_t max);
   void AppendPlain(const Values& values, PhysicalType type);
-  EncodedPage Compress(const PageHeader& header, Codec codec);
+  bool AreRandomIdentifiers(const Values& values);
+  // The body ends with `values`.
+  EncodedPage Compress(const PageHeader& header, Codec codec, const Values& values);
   EncodedPage Seal(PageHeader header);
 
   Compressor compressor_;
