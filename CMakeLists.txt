@@ -57,6 +57,7 @@ if(BAYOU_TESTS)
   add_subdirectory(tests)
 endif()
 
-if(BAYOU_FUZZ)
+# The linter needs their compile commands too.
+if(BAYOU_FUZZ OR CMAKE_EXPORT_COMPILE_COMMANDS)
   add_subdirectory(tests/fuzz)
 endif()

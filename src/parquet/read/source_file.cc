@@ -19,8 +19,8 @@ constexpr int64_t kTrailerSize = 8;
 
 std::pair<int, int> MajorAndMinor(std::string_view version) {
   std::pair<int, int> numbers;
-  const char* end = version.data() + version.size();
-  const char* dot = std::from_chars(version.data(), end, numbers.first).ptr;
+  const char* end = std::to_address(version.end());
+  const char* dot = std::from_chars(std::to_address(version.begin()), end, numbers.first).ptr;
   if (dot != end) std::from_chars(dot + 1, end, numbers.second);
   return numbers;
 }
