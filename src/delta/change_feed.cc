@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <string>
-#include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "delta/column_mapping.h"
-#include "delta/deletion_vector.h"
 #include "delta/properties.h"
 #include "delta/schema_json.h"
 #include "delta/type_widening.h"
@@ -62,32 +60,24 @@ bool IsIdleMerge(const Actions& commit) {
          is_zero("numTargetRowsDeleted");
 }
 
-std::vector<FileChange> ChangesOf(Actions commit, int64_t version) {
+std::vector<FileChange> ChangesOf(const Actions& commit, int64_t version, int64_t millis) {
   std::vector<FileChange> changes;
-  for (DataFile& file : commit.change_files) {
-    changes.push_back({.kind = Kind::kRecorded, .file = std::move(file)});
+  for (const DataFile& file : commit.change_files) {
+    changes.push_back({Kind::kRecorded, version, millis, {file}});
   }
   if (!changes.empty() || IsIdleMerge(commit)) return changes;
 
-  std::unordered_map<std::string, size_t> deletions;  // Positions in `changes`, by path.
-  for (RemovedFile& removed : commit.removes) {
-    if (!removed.file.data_change) continue;
-    if (!removed.extended_file_metadata) {
-      Fail("DELTA_REMOVE_FILE_CDC_MISSING_EXTENDED_METADATA",
-           "Version {} removes {} without its size and partition values.", version,
-           removed.file.path);
-    }
-    deletions[UriToPath(removed.file.path)] = changes.size();
-    changes.push_back({.kind = Kind::kDeleted, .file = std::move(removed.file)});
+  for (const RemovedFile& removed : commit.removes) {
+    if (!removed.file.data_change || removed.extended_file_metadata) continue;
+    Fail("DELTA_REMOVE_FILE_CDC_MISSING_EXTENDED_METADATA",
+         "Version {} removes {} without its size and partition values.", version,
+         removed.file.path);
   }
-  for (DataFile& file : commit.adds) {
-    if (!file.data_change) continue;
-    FileChange insertion{.kind = Kind::kInserted, .file = std::move(file)};
-    if (const auto same = deletions.find(UriToPath(insertion.file.path)); same != deletions.end()) {
-      changes[same->second].other = insertion.file;
-      insertion.other = changes[same->second].file;
-    }
-    changes.push_back(std::move(insertion));
+  for (ChangedRows& rows : DeletedBy(commit)) {
+    changes.push_back({Kind::kDeleted, version, millis, std::move(rows)});
+  }
+  for (ChangedRows& rows : InsertedBy(commit)) {
+    changes.push_back({Kind::kInserted, version, millis, std::move(rows)});
   }
   return changes;
 }
@@ -106,32 +96,18 @@ ChangeFeed ReadChangeFeed(Table& table, const History& history, int64_t first, i
 
   for (int64_t version = first; version <= last; ++version) {
     workers.CheckCancelled();
-    Actions commit = ReadCommit(table.folder(), version);
+    const Actions commit = ReadCommit(table.folder(), version);
     if (commit.metadata && version > first) {
       CheckRecorded(*commit.metadata, version, root);
       CheckReadable(*commit.metadata, version, *feed.table,
                     "DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_SCHEMA_CHANGE");
     }
-    const int64_t millis = history.TimeOf(version);
-    for (FileChange& change : ChangesOf(std::move(commit), version)) {
-      change.version = version;
-      change.millis = millis;
+    for (FileChange& change : ChangesOf(commit, version, history.TimeOf(version))) {
       feed.changes.push_back(std::move(change));
     }
   }
   CheckReadable(start, first, *feed.table, "DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_DATA_SCHEMA");
   return feed;
-}
-
-RowSet UnchangedRows(const TableFolder& folder, const FileChange& change, int64_t first,
-                     int64_t count) {
-  RowSet rows;
-  if (change.other) {
-    rows.AddRange(first, count);
-    rows.Remove(ReadDeletedRows(folder, *change.other));
-  }
-  rows.Add(ReadDeletedRows(folder, change.file));
-  return rows;
 }
 
 }  // namespace bayou::delta

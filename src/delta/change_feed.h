@@ -3,13 +3,13 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "base/workers.h"
 #include "delta/actions.h"
+#include "delta/changed_rows.h"
 #include "delta/history.h"
-#include "delta/row_set.h"
 #include "delta/table.h"
 
 namespace bayou::delta {
@@ -25,10 +25,7 @@ struct FileChange {
   Kind kind = Kind::kRecorded;
   int64_t version = 0;
   int64_t millis = 0;
-  // The rows that are live in `file`, and not live in `other`: the same file with another
-  // deletion vector, on the other side of the commit.
-  DataFile file;
-  std::optional<DataFile> other;
+  ChangedRows rows;
 };
 
 struct ChangeFeed {
@@ -40,9 +37,5 @@ struct ChangeFeed {
 // feed was off in any of them, or if one schema cannot read them all.
 ChangeFeed ReadChangeFeed(Table& table, const History& history, int64_t first, int64_t last,
                           Workers& workers);
-
-// The rows of `change.file` that are no part of the change, among `count` rows from `first`.
-RowSet UnchangedRows(const TableFolder& folder, const FileChange& change, int64_t first,
-                     int64_t count);
 
 }  // namespace bayou::delta

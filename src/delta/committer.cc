@@ -14,6 +14,7 @@
 #include "delta/properties.h"
 #include "delta/replay.h"
 #include "delta/row_ids.h"
+#include "delta/vector_merger.h"
 
 namespace bayou::delta {
 
@@ -23,8 +24,7 @@ Committer::Committer(const TableFolder& folder, SnapshotPtr read, const Definiti
   if (read_) latest_ = read_->state();
 }
 
-SnapshotPtr Committer::Commit(const Actions& actions, ReadSet& reads) {
-  std::optional<ConflictChecker> checker;
+SnapshotPtr Committer::Commit(Actions& actions, ReadSet& reads, store::Upload* upload) {
   while (true) {
     const Actions commit = Complete(actions);
     const std::string text = SpellActions(commit);
@@ -41,10 +41,7 @@ SnapshotPtr Committer::Commit(const Actions& actions, ReadSet& reads) {
     workers_.CheckCancelled();
     CheckSameTable();
     if (ClaimVersion(folder_, committed->version(), text)) return committed;
-
-    if (!checker)
-      checker.emplace(folder_, read_ ? read_->definition() : table_, zone_, reads, actions);
-    CatchUp(*checker);
+    CatchUp(actions, reads, upload);
   }
 }
 
@@ -85,17 +82,24 @@ void Committer::CheckSameTable() const {
   }
 }
 
-void Committer::CatchUp(ConflictChecker& checker) {
+void Committer::CatchUp(Actions& actions, ReadSet& reads, store::Upload* upload) {
+  ConflictChecker checker(folder_, read_ ? read_->definition() : table_, zone_, reads, actions);
+  VectorMerger merger(folder_, actions);
+  const bool may_merge = upload != nullptr && table_.writes_deletion_vectors();
+  bool has_merged = false;
   while (true) {
     const std::string path = CommitPath(folder_, latest_.version + 1);
     const std::optional<Buffer> commit = folder_.store().Read(path);
-    if (!commit) return;
+    if (!commit) break;
 
     const std::string_view text = AsText(commit->bytes());
     const Actions winner = ParseActions(text, path);
-    checker.Check(winner, latest_.version + 1);
+    const auto merged = may_merge ? merger.Merge(winner) : std::unordered_set<std::string>();
+    checker.Check(winner, latest_.version + 1, merged);
+    has_merged |= !merged.empty();
     latest_.ApplyCommit(winner, text);
   }
+  if (has_merged) merger.Flush(*upload);
 }
 
 }  // namespace bayou::delta

@@ -20,14 +20,14 @@ class Committer {
             const TimeZone& zone, Workers& workers);
 
   // Throws what Transaction::Commit does.
-  SnapshotPtr Commit(const Actions& actions, ReadSet& reads);
+  SnapshotPtr Commit(Actions& actions, ReadSet& reads, store::Upload* upload);
 
  private:
   // `actions`, with everything filled in that depends on the version before.
   Actions Complete(Actions actions) const;
   void StampTime(Actions& actions) const;
   void CheckSameTable() const;
-  void CatchUp(ConflictChecker& checker);
+  void CatchUp(Actions& actions, ReadSet& reads, store::Upload* upload);
 
   const TableFolder& folder_;
   const SnapshotPtr read_;

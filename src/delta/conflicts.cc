@@ -4,24 +4,38 @@
 
 #include "base/error.h"
 #include "base/json_writer.h"
+#include "delta/changed_rows.h"
 #include "delta/file_filter.h"
 #include "delta/row_ids.h"
 
 namespace bayou::delta {
+namespace {
+
+// Added files count: to add one again after another writer removed it would bring its rows back.
+std::unordered_set<std::string> ChangedPaths(const Actions& commit) {
+  std::unordered_set<std::string> paths;
+  for (const RemovedFile& removed : commit.removes) {
+    paths.insert(UriToPath(removed.file.path));
+  }
+  for (const DataFile& file : commit.adds) {
+    paths.insert(UriToPath(file.path));
+  }
+  return paths;
+}
+
+}  // namespace
 
 ConflictChecker::ConflictChecker(const TableFolder& folder, const Definition& table,
                                  const TimeZone& zone, ReadSet& reads, const Actions& ours)
-    : folder_(folder), table_(table), zone_(zone), reads_(reads), ours_(ours) {
-  for (const RemovedFile& removed : ours.removes) {
-    changed_paths_.insert(UriToPath(removed.file.path));
-  }
-  // To add a file again after another writer removed it would bring its rows back.
-  for (const DataFile& file : ours.adds) {
-    changed_paths_.insert(UriToPath(file.path));
-  }
-}
+    : folder_(folder),
+      table_(table),
+      zone_(zone),
+      reads_(reads),
+      ours_(ours),
+      changed_paths_(ChangedPaths(ours)) {}
 
-void ConflictChecker::Check(const Actions& winner, int64_t version) {
+void ConflictChecker::Check(const Actions& winner, int64_t version,
+                            const std::unordered_set<std::string>& merged) {
   const std::string culprit =
       Format("Version {} of {}, a concurrent {},", version, folder_.root(),
              winner.commit_info.value_or(CommitInfo()).operation.value_or("write"));
@@ -32,45 +46,55 @@ void ConflictChecker::Check(const Actions& winner, int64_t version) {
   if (winner.metadata) {
     throw Conflict("DELTA_METADATA_CHANGED", culprit + " changed its schema or its properties.");
   }
-  CheckAddedFiles(winner, culprit);
-  CheckRemovedFiles(winner, culprit);
+  CheckReads(winner, culprit);
+  for (const std::string& path : ChangedPaths(winner)) {
+    if (changed_paths_.contains(path) && !merged.contains(path)) {
+      throw Conflict(
+          "DELTA_CONCURRENT_DELETE_DELETE",
+          Format("{} changed {}, which this statement changes too.", culprit, PathToUri(path)));
+    }
+  }
   CheckIdentifiers(winner, culprit);
 }
 
-void ConflictChecker::CheckAddedFiles(const Actions& winner, const std::string& culprit) {
+void ConflictChecker::CheckReads(const Actions& winner, const std::string& culprit) {
   FileFilter filter(table_, reads_.rows, zone_);
-  for (const DataFile& file : winner.adds) {
-    if (!filter.MayMatch(file.partition_values, file.stats)) continue;
-    if (file.data_change) {
+  for (const ChangedRows& change : InsertedBy(winner)) {
+    if (filter.MayMatch(change.file.partition_values, change.file.stats) && MayHaveRead(change)) {
       throw Conflict("DELTA_CONCURRENT_APPEND",
                      Format("{} added rows that this statement may have had to read, in {}.",
-                            culprit, file.path));
+                            culprit, change.file.path));
     }
-    // Rows that were only moved are the same rows. We watch them in their new place.
-    reads_.paths.insert(UriToPath(file.path));
   }
-}
 
-void ConflictChecker::CheckRemovedFiles(const Actions& winner, const std::string& culprit) const {
   const bool has_read_all = reads_.rows.kind == Predicate::Kind::kTrue;
-  for (const RemovedFile& removed : winner.removes) {
-    const std::string path = UriToPath(removed.file.path);
-    if (removed.file.data_change && (has_read_all || reads_.paths.contains(path))) {
+  for (const ChangedRows& change : DeletedBy(winner)) {
+    const bool has_read_file = has_read_all || reads_.paths.contains(UriToPath(change.file.path));
+    if (has_read_file && MayHaveRead(change)) {
       throw Conflict(
           "DELTA_CONCURRENT_DELETE_READ",
-          Format("{} changed {}, which this statement read.", culprit, removed.file.path));
+          Format("{} changed {}, which this statement read.", culprit, change.file.path));
     }
-    CheckNotChanged(removed.file, culprit);
   }
+
+  // Rows that were only moved are the same rows. We watch them in their new place.
   for (const DataFile& file : winner.adds) {
-    CheckNotChanged(file, culprit);
+    if (!file.data_change && filter.MayMatch(file.partition_values, file.stats)) {
+      reads_.paths.insert(UriToPath(file.path));
+    }
   }
 }
 
-void ConflictChecker::CheckNotChanged(const DataFile& file, const std::string& culprit) const {
-  if (changed_paths_.contains(UriToPath(file.path))) {
-    throw Conflict("DELTA_CONCURRENT_DELETE_DELETE",
-                   Format("{} changed {}, which this statement changes too.", culprit, file.path));
+bool ConflictChecker::MayHaveRead(const ChangedRows& change) const {
+  // A `remove` need not give the size or the partition values.
+  const bool is_described = change.file.size > 0 && change.file.partition_values.size() >=
+                                                        table_.partition_columns().size();
+  if (!table_.writes_deletion_vectors() || !is_described) return true;
+  try {
+    return AnyRowMayMatch(folder_, table_, change, reads_.rows, zone_);
+  } catch (const Error&) {
+    // VACUUM may have taken the file since. If the fault is real, the next attempt meets it.
+    return true;
   }
 }
 

@@ -15,6 +15,8 @@
 
 namespace bayou::delta {
 
+struct ChangedRows;
+
 // A concurrent commit changed what a transaction relied on. Nothing was committed, and the
 // statement may be run again on a new snapshot. The class is Delta's: DELTA_CONCURRENT_APPEND,
 // DELTA_CONCURRENT_DELETE_READ, DELTA_CONCURRENT_DELETE_DELETE, DELTA_CONCURRENT_TRANSACTION,
@@ -31,20 +33,21 @@ struct ReadSet {
   std::set<std::string> app_ids;
 };
 
-// Checks one transaction against the commits that came before it, in their order.
+// Checks one transaction against the commits that came before it, in their order. It goes by files,
+// and in a table with deletion vectors by rows.
 class ConflictChecker {
  public:
   // `table` is what the transaction read, and `ours` what it commits. All must outlive this object.
   ConflictChecker(const TableFolder& folder, const Definition& table, const TimeZone& zone,
                   ReadSet& reads, const Actions& ours);
 
-  // Throws a Conflict unless ours may follow `winner`, as if it had run after it.
-  void Check(const Actions& winner, int64_t version);
+  // Throws a Conflict unless ours may follow `winner`, as if it had run after it. `merged` is what
+  // VectorMerger::Merge returned.
+  void Check(const Actions& winner, int64_t version, const std::unordered_set<std::string>& merged);
 
  private:
-  void CheckAddedFiles(const Actions& winner, const std::string& culprit);
-  void CheckRemovedFiles(const Actions& winner, const std::string& culprit) const;
-  void CheckNotChanged(const DataFile& file, const std::string& culprit) const;
+  void CheckReads(const Actions& winner, const std::string& culprit);
+  bool MayHaveRead(const ChangedRows& change) const;
   void CheckIdentifiers(const Actions& winner, const std::string& culprit) const;
 
   const TableFolder& folder_;

@@ -1,5 +1,6 @@
 #include "delta/data_file.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/calendar.h"
@@ -19,6 +20,15 @@ constexpr size_t kMaxNameLength = 255;
 constexpr size_t kMaxFolderLength = 700;
 
 std::string RandomFolder() { return RandomUuid().substr(0, 2) + "/"; }
+
+// Files hold no void field, and Parquet has no group without fields.
+bool HasStorableFields(const Schema& fields) {
+  const auto is_void = [](const Field& field) { return field.type == TypeId::kVoid; };
+  const auto is_storable = [](const Field& field) {
+    return !field.type.is_nested() || HasStorableFields(field.type.fields());
+  };
+  return !std::ranges::all_of(fields, is_void) && std::ranges::all_of(fields, is_storable);
+}
 
 DataFile MakeFile(const Definition& table, std::string_view path, int64_t size,
                   std::span<const Value> partition) {
@@ -56,6 +66,11 @@ std::string PartitionFolder(const Definition& table, std::span<const Value> part
 }
 
 std::string NewDataFilePath(const Definition& table, std::span<const Value> partition) {
+  if (!HasStorableFields(table.schema())) {
+    Fail(
+        "DELTA_CANNOT_WRITE_EMPTY_SCHEMA",
+        "The table, or a struct in it, has only fields of the type void. Give one of them a type.");
+  }
   return Format("{}part-{}.parquet", PartitionFolder(table, partition), RandomUuid());
 }
 

@@ -43,6 +43,31 @@ void CheckType(const DataType& type, const Field& owner, bool is_in_collection) 
   }
 }
 
+void CheckIdentity(const Field& column) {
+  if (!IdentityOf(column)) return;
+  if (column.type != TypeId::kLong) {
+    Fail("DELTA_IDENTITY_COLUMNS_UNSUPPORTED_DATA_TYPE", "The identity column {} must be a BIGINT.",
+         SpellName(column.name));
+  }
+  if (HasMetadata(column, kGenerationExpressionKey)) {
+    Fail("DELTA_IDENTITY_COLUMNS_WITH_GENERATED_EXPRESSION",
+         "The identity column {} cannot have an expression too.", SpellName(column.name));
+  }
+}
+
+// Spark cannot enforce it there.
+void CheckNoNotNullInCollections(const Schema& schema) {
+  VisitFields(schema, [](const Field& owner) {
+    if (owner.type.id() != TypeId::kArray && owner.type.id() != TypeId::kMap) return;
+    VisitFields({{.type = owner.type}}, [&](const Field& field) {
+      if (field.nullable) return;
+      Fail("DELTA_NESTED_NOT_NULL_CONSTRAINT",
+           "{} lies in an array or a map, {}, so it cannot be NOT NULL.", SpellName(field.name),
+           SpellName(owner.name));
+    });
+  });
+}
+
 void CheckNames(const TableSpec& spec, const Schema& earlier) {
   CheckDistinctNames(spec.schema);
   if (IsEnabled(spec.properties, property::kChangeDataFeed)) {
@@ -154,7 +179,9 @@ void CheckSpec(const TableSpec& spec, const Schema& earlier) {
   if (spec.schema.empty()) Fail("DELTA_EMPTY_DATA", "A table needs at least one column.");
   for (const Field& column : spec.schema) {
     CheckType(column.type, column, false);
+    CheckIdentity(column);
   }
+  if (earlier.empty()) CheckNoNotNullInCollections(spec.schema);
   CheckNames(spec, earlier);
   CheckPartitioning(spec);
   CheckClustering(spec);

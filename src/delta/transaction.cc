@@ -176,8 +176,8 @@ SnapshotPtr Transaction::Commit(const Operation& operation, store::Upload* uploa
 
   SnapshotPtr committed;
   try {
-    committed =
-        Committer(folder(), snapshot_, *definition_, zone_, workers_).Commit(actions_, reads_);
+    committed = Committer(folder(), snapshot_, *definition_, zone_, workers_)
+                    .Commit(actions_, reads_, upload);
   } catch (const Error& error) {
     if (upload != nullptr && error.error_class() == "DELTA_COMMIT_OUTCOME_UNKNOWN") upload->Keep();
     throw;

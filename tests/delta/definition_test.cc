@@ -52,6 +52,11 @@ TEST_F(DefinitionTest, BadSpecsAreRefusedByName) {
   EXPECT_EQ(Refusal({{{"a", TypeId::kLong}, {"A", TypeId::kLong}}}),
             "DELTA_DUPLICATE_COLUMNS_FOUND");
   EXPECT_EQ(Refusal({{{"a b", TypeId::kLong}}}), "DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES");
+  const DataType required = DataType::Struct({{"x", TypeId::kLong, false}});
+  EXPECT_EQ(Refusal({{{"a", DataType::Array(required)}}}), "DELTA_NESTED_NOT_NULL_CONSTRAINT");
+  Field identity{"id", TypeId::kInteger};
+  SetIdentity(identity, {});
+  EXPECT_EQ(Refusal({{identity}}), "DELTA_IDENTITY_COLUMNS_UNSUPPORTED_DATA_TYPE");
   EXPECT_EQ(Refusal({schema, {"id"}}), "DELTA_CANNOT_USE_ALL_COLUMNS_FOR_PARTITION");
   EXPECT_EQ(Refusal({schema, {}, {{"delta.appendOnyl", "true"}}}), "DELTA_UNKNOWN_CONFIGURATION");
   EXPECT_EQ(Refusal({schema, {}, {{"delta.logRetentionDuration", "1 month"}}}),

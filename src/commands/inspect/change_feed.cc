@@ -52,12 +52,12 @@ int64_t FirstVersion(const delta::History& history, const sql::AsOf& start) {
 
 engine::ScanFile ToScanFile(const delta::TableFolder& folder, const delta::Definition& table,
                             const delta::FileChange& change, const TimeZone& zone) {
-  engine::ScanFile file = MakeScanFile(folder, table, change.file, zone);
+  engine::ScanFile file = MakeScanFile(folder, table, change.rows.file, zone);
   file.constants.insert(file.constants.end(), {change.kind == Kind::kDeleted ? "delete" : "insert",
                                                change.version, change.millis * 1000});
-  if (change.other) {
-    file.hidden_rows = [folder, change](parquet::RowRange rows) {
-      return RowsWithin(delta::UnchangedRows(folder, change, rows.first, rows.count), rows);
+  if (change.rows.other) {
+    file.hidden_rows = [folder, changed = change.rows](parquet::RowRange rows) {
+      return RowsWithin(delta::UnchangedRows(folder, changed, rows.first, rows.count), rows);
     };
   }
   return file;
@@ -81,10 +81,8 @@ engine::FileSet DescribeFiles(const OpenTable& table, const delta::ChangeFeed& f
   std::vector<engine::ScanFile> files;
   for (const delta::FileChange& change : feed.changes) {
     if ((change.kind == Kind::kRecorded) != recorded) continue;
-    // All rows are live on the other side, so none changed in this direction.
-    if (change.other && !change.other->deletion_vector) continue;
     files.push_back(ToScanFile(table.snapshot->folder(), *feed.table, change, *context.zone()));
-    set.estimated_rows += change.file.size / kAssumedBytesPerRow;
+    set.estimated_rows += change.rows.file.size / kAssumedBytesPerRow;
   }
   set.select = [files = std::move(files)](const Predicate&, Workers&) { return files; };
   return set;
