@@ -40,6 +40,10 @@ delta::TableSpec DescribeTable(const ast::CreateTable& statement, Context& conte
     spec.clustering_columns = statement.cluster_by;
   }
   for (const ast::ColumnDefinition& column : statement.columns) {
+    if (FindField(spec.schema, column.field.name)) {
+      Fail("COLUMN_ALREADY_EXISTS", "The column {} is declared twice.",
+           SpellName(column.field.name));
+    }
     spec.schema.push_back(DefineColumn(column));
   }
   for (const auto& [key, value] : statement.properties) {

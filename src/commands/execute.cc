@@ -35,14 +35,10 @@ Outcome Attempt(const ast::QueryPtr& query, Context& context) {
 
 template <typename Command>
 Outcome Attempt(const Command& command, Context& context) {
-  if constexpr (requires { Run(command, context); }) {
-    Rows rows = Run(command, context);
-    Outcome outcome = OutcomeOf(engine::MakeBatchSource(rows.schema, rows.batch));
-    outcome.batch = std::make_shared<Batch>(std::move(rows.batch));
-    return outcome;
-  } else {
-    Fail("UNSUPPORTED_FEATURE", "bayou does not run this kind of statement.");
-  }
+  Rows rows = Run(command, context);
+  Outcome outcome = OutcomeOf(engine::MakeBatchSource(rows.schema, rows.batch));
+  outcome.batch = std::make_shared<Batch>(std::move(rows.batch));
+  return outcome;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "commands/session/plain_scan.h"
 #include "commands/write/assignments.h"
 #include "commands/write/change_rows.h"
+#include "commands/write/fragments.h"
 #include "commands/write/merge_schema.h"
 #include "commands/write/source_keys.h"
 #include "sql/functions/cast.h"
@@ -59,20 +60,11 @@ class MergeCommand {
   }
 
   Rows Run() {
-    // Every mistake in the statement shows before any row is read.
-    const std::vector<sql::ScopeRelation> joined = JoinScope();
-    const sql::Term on = AnalyzeCondition(*statement_.on.tree, joined);
-    keys_ = FindJoinKeys(statement_.on.tree, joined, context_);
-    const std::string action_number = ChooseAction(joined);
-    RowPlan plan{.action_number = kSelected + ".action",
-                 .actions = BindActions(),
-                 .has_target = !only_inserts_};
-
+    RowPlan plan = Analyze();
     const std::string source = FixSource();
     const SourceSummary summary = SummarizeSource(source + " s", keys_, context_);
     const bool reads_all = !statement_.not_matched_by_source.empty();
-    plan.from = Join(target_->Scan(reads_all ? Predicate() : summary.matches), source, on.sql,
-                     action_number);
+    plan.from = SelectJoined(target_->Scan(reads_all ? Predicate() : summary.matches), source);
 
     const ChangedRows changed = Change(plan);
     Commit(changed, summary.rows);
@@ -80,6 +72,20 @@ class MergeCommand {
   }
 
  private:
+  // Every mistake in the statement shows here, before any row is read.
+  RowPlan Analyze() try {
+    const std::vector<sql::ScopeRelation> joined = JoinScope();
+    on_ = AnalyzeCondition(*statement_.on.tree, joined).sql;
+    keys_ = FindJoinKeys(statement_.on.tree, joined, context_);
+    action_number_ = ChooseAction(joined);
+    return {.action_number = kSelected + ".action",
+            .actions = BindActions(),
+            .has_target = !only_inserts_};
+  } catch (const Error& error) {
+    if (!error.error_class().starts_with("UNRESOLVED_COLUMN")) throw;
+    throw Error("DELTA_MERGE_UNRESOLVED_EXPRESSION", error.message());
+  }
+
   std::vector<sql::ScopeRelation> JoinScope() const {
     return {target_->Scope("t"), {source_.qualifier, source_.schema, "s"}};
   }
@@ -177,8 +183,7 @@ class MergeCommand {
     return context_.Scan(context_.Materialize(source_.sql, source_.schema));
   }
 
-  std::string Join(const std::string& target, const std::string& source, const std::string& on,
-                   const std::string& action_number) const {
+  std::string SelectJoined(const std::string& target, const std::string& source) const {
     std::string items = only_inserts_ ? "" : "t.*, ";
     for (size_t i = 0; i < source_.schema.size(); ++i) {
       items += Format("s.c{} AS c{}, ", i, target_->scan_width() + i);
@@ -195,7 +200,7 @@ class MergeCommand {
                     keeps_source ? "FULL" : "LEFT", source);
     }
     return Format("(SELECT {0}{1} AS action FROM {2} ON {3}) {4} WHERE {4}.action IS NOT NULL",
-                  items, action_number, join, on, kSelected);
+                  items, action_number_, join, on_, kSelected);
   }
 
   ChangedRows Change(const RowPlan& plan) {
@@ -204,7 +209,7 @@ class MergeCommand {
     const bool only_deletes =
         matched.size() == 1 && matched[0].action == ClauseAction::kDelete && !matched[0].condition;
     try {
-      return ChangeRows(plan, only_inserts_ ? nullptr : &*target_, write_,
+      return ChangeRows(plan, &*target_, write_,
                         only_deletes ? Repeats::kIgnored : Repeats::kRefused);
     } catch (const RepeatedRow& repeated) {
       Fail("DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE",
@@ -242,7 +247,7 @@ class MergeCommand {
       parts.push_back(Format("{} = {}", SpellName(shown[i].name),
                              value.IsNull(0) ? "NULL" : value.StringAt(0)));
     }
-    return bayou::Join(parts, ", ");
+    return Join(parts, ", ");
   }
 
   void Commit(const ChangedRows& changed, int64_t source_rows) {
@@ -255,6 +260,7 @@ class MergeCommand {
           counts[i];
     }
 
+    TagFragments(write_.FinishFiles().added);
     const FileCounts files = write_.CountFiles();
     write_.Commit("MERGE",
                   {{"predicate", JsonList({&statement_.on.text, 1})},
@@ -289,13 +295,20 @@ class MergeCommand {
   const bool only_inserts_;
   const sql::AnalyzedQuery source_;
   std::optional<Target> target_;
+  std::string on_;
   std::vector<JoinKey> keys_;
+  std::string action_number_;
 };
 
 }  // namespace
 
 Rows Run(const ast::Merge& statement, Context& context) try {
   CheckOptions(statement.target.options, {});
+  if (context.FindView(statement.target.name, context.scope())) {
+    Fail("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+         "The target of MERGE must be a table, not the view {}.",
+         SpellDotted(statement.target.name));
+  }
   TableWrite write(context, context.RequireTable(statement.target.name), statement.target.options);
   if (write.is_replay()) return TableWrite::Skipped(MergeResult({}));
   return MergeCommand(statement, write).Run();

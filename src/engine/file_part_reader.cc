@@ -40,30 +40,34 @@ class ColumnProducer {
       out->Append(file_.constants[column_.constant]);
       return {out, Layout::kConstant};
     }
-    if (column_.kind == Kind::kStored && !chosen.empty()) {
-      Seek(window).ReadSelected(window.count, chosen, *out);
-      return {out, Layout::kChosen};
-    }
+    if (column_.kind == Kind::kStored) return ReadStored(window, chosen, out);
     if (column_.kind == Kind::kRowIndex && !chosen.empty()) {
       std::ranges::transform(chosen, out->values.Extend<int64_t>(chosen.size()),
                              [&](uint32_t row) { return window.first + row; });
       out->AppendNullFlags(nullptr, chosen.size());
       return {out, Layout::kChosen};
     }
-    // Only strings gain from staying dictionary-coded: numbers are as cheap as their indices.
-    if (column_.kind == Kind::kStored && out->type == TypeId::kString) {
-      parquet::ColumnCursor& cursor = Seek(window);
-      if (cursor.ReadIndices(window.count, indices_)) {
-        return {cursor.dictionary(), Layout::kDictionary, 0, indices_.As<uint32_t>()};
-      }
-      cursor.Read(window.count, *out);
-      return {out};
-    }
     Append(window, *out);
     return {out};
   }
 
  private:
+  WindowValues ReadStored(const Window& window, std::span<const uint32_t> chosen,
+                          const std::shared_ptr<Column>& out) {
+    parquet::ColumnCursor& cursor = Seek(window);
+    // Only strings gain from staying dictionary-coded, and only if enough of them are wanted.
+    const bool wants_many = chosen.empty() || chosen.size() >= window.count / 16;
+    if (out->type == TypeId::kString && wants_many && cursor.ReadIndices(window.count, indices_)) {
+      return {cursor.dictionary(), Layout::kDictionary, 0, indices_.As<uint32_t>()};
+    }
+    if (chosen.empty()) {
+      cursor.Read(window.count, *out);
+      return {out};
+    }
+    cursor.ReadSelected(window.count, chosen, *out);
+    return {out, Layout::kChosen};
+  }
+
   void Append(const Window& window, Column& out) {
     switch (column_.kind) {
       case Kind::kStored:

@@ -36,8 +36,7 @@ bool PartScanner::ScanWindow(PartReader& reader, duckdb::DataChunk& output) {
   for (Filter& filter : filters_) {
     if (selected_ == 0) break;
     Load(reader, filter.column, count, {});
-    duckdb::ColumnSegment::FilterSelection(selection_, window_.data[filter.column], *filter.state,
-                                           count, selected_);
+    ApplyFilter(filter, count);
   }
   if (selected_ == 0) return true;
 
@@ -80,6 +79,42 @@ void PartScanner::SelectVisible(std::span<const uint32_t> hidden, size_t count) 
   }
 }
 
+void PartScanner::ApplyFilter(Filter& filter, size_t count) {
+  duckdb::Vector& vector = window_.data[filter.column];
+  // A filter that can fail must not see the entries of rows that are ruled out.
+  if (loaded_[filter.column] != Loaded::kDictionary || filter.state->can_throw) {
+    duckdb::ColumnSegment::FilterSelection(selection_, vector, *filter.state, count, selected_);
+    return;
+  }
+
+  if (filter.judged != dictionaries_[filter.column].column) JudgeDictionary(filter);
+  const uint32_t* indices = duckdb::DictionaryVector::SelVector(vector).data();
+  const uint8_t* passes = filter.passes.data();
+  const uint32_t* before = selection_.data();
+  duckdb::SelectionVector passing(selected_);
+  uint32_t* next = passing.data();
+  for (uint32_t i = 0; i < selected_; ++i) {
+    const uint32_t row = before != nullptr ? before[i] : i;
+    *next = row;
+    next += passes[indices[row]];
+  }
+  selected_ = next - passing.data();
+  selection_.Initialize(passing);
+}
+
+void PartScanner::JudgeDictionary(Filter& filter) {
+  const Dictionary& dictionary = dictionaries_[filter.column];
+  duckdb::SelectionVector passing;
+  duckdb::idx_t count = dictionary.column->size;
+  duckdb::ColumnSegment::FilterSelection(passing, dictionary.entry->data, *filter.state,
+                                         dictionary.column->size, count);
+  filter.judged = dictionary.column;
+  filter.passes.assign(dictionary.column->size, 0);
+  for (size_t i = 0; i < count; ++i) {
+    filter.passes[passing.get_index(i)] = 1;
+  }
+}
+
 void PartScanner::Load(PartReader& reader, size_t column, size_t count,
                        std::span<const uint32_t> chosen) {
   if (loaded_[column] != Loaded::kNo) return;
@@ -98,6 +133,7 @@ void PartScanner::Load(PartReader& reader, size_t column, size_t count,
       vector.SetVectorType(duckdb::VectorType::CONSTANT_VECTOR);
       return duckdb::FlatVector::SetSize(vector, count);
     case WindowValues::Layout::kDictionary:
+      loaded_[column] = Loaded::kDictionary;
       return LoadDictionary(column, values, count);
   }
 }

@@ -30,6 +30,9 @@ class PartScanner {
   struct Filter {
     size_t column;
     duckdb::unique_ptr<duckdb::TableFilterState> state;
+    // For a dictionary-coded column: the dictionary, and whether each of its entries passes.
+    std::shared_ptr<const Column> judged;
+    std::vector<uint8_t> passes;
   };
 
   // The dictionary that a column last used, in both forms.
@@ -38,9 +41,11 @@ class PartScanner {
     duckdb::buffer_ptr<duckdb::DictionaryEntry> entry;
   };
 
-  enum class Loaded { kNo, kWindow, kChosen };
+  enum class Loaded { kNo, kWindow, kDictionary, kChosen };
 
   void SelectVisible(std::span<const uint32_t> hidden, size_t count);
+  void ApplyFilter(Filter& filter, size_t count);
+  void JudgeDictionary(Filter& filter);
   void Load(PartReader& reader, size_t column, size_t count, std::span<const uint32_t> chosen);
   void LoadDictionary(size_t column, const WindowValues& values, size_t count);
 

@@ -54,6 +54,10 @@ class Context {
   Workers& workers() const { return *workers_; }
   size_t fingerprint() const { return fingerprint_; }
 
+  // Whether the statement is only to be explained.
+  bool explains() const { return explains_; }
+  void StartExplaining() { explains_ = true; }
+
   // The current schema and the bound names. The temporary views that get used join those.
   NameScope& scope() { return scope_; }
   sql::Analyzer& analyzer() { return *analyzer_; }
@@ -101,6 +105,7 @@ class Context {
   Resources resources_;
   std::shared_ptr<Workers> workers_;
   size_t fingerprint_;
+  bool explains_ = false;
   std::shared_ptr<store::Spool> spool_;
   std::shared_ptr<const TimeZone> zone_;
   NameScope scope_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "commands/write/apply.h"
+#include "commands/write/fragments.h"
 
 namespace bayou::commands {
 
@@ -14,14 +15,25 @@ ChangedRows ChangeRows(const RowPlan& plan, Target* target, TableWrite& write, R
     if (plan.actions[i].kind == Action::Kind::kInsert) changed.inserted += changed.by_action[i];
   }
 
-  if (target != nullptr) {
+  if (plan.has_target) {
     std::vector<const FileChanges*> touched;
+    std::vector<const delta::DataFile*> unchanged;
     for (const FileChanges& file : target->files()) {
       changed.updated += file.updated().size();
       changed.deleted += file.deleted().size();
-      if (!file.updated().empty() || !file.deleted().empty()) touched.push_back(&file);
+      if (file.updated().empty() && file.deleted().empty()) {
+        unchanged.push_back(&file.file());
+      } else {
+        touched.push_back(&file);
+      }
     }
-    ApplyAll(touched, query.updated_columns, false, write);
+    const bool changed_files = ApplyAll(touched, query.updated_columns, false, write);
+    // Only a commit that removes files anyway may remove more, or readers of appends would stop.
+    if (changed_files && !query.carried_columns.empty()) {
+      for (const delta::DataFile* fragment : ChooseFragments(unchanged)) {
+        write.Add(Absorb(*fragment, write.outputs()));
+      }
+    }
   }
 
   if (auto schema = AdvanceIdentities(plan, write.definition().schema(), changed.by_action)) {
@@ -32,15 +44,18 @@ ChangedRows ChangeRows(const RowPlan& plan, Target* target, TableWrite& write, R
   return changed;
 }
 
-void ApplyAll(std::span<const FileChanges* const> files, std::span<const size_t> updated_columns,
+bool ApplyAll(std::span<const FileChanges* const> files, std::span<const size_t> updated_columns,
               bool purges, TableWrite& write) {
   Workers& workers = write.context().workers();
   ApplyPlan plan{write.outputs(), updated_columns, workers, purges};
   std::vector<TaskResult> results(files.size());
   workers.ForEach(files.size(), [&](size_t i) { results[i] = Apply(plan, *files[i]); });
+  bool changed = false;
   for (TaskResult& result : results) {
+    changed = changed || !result.removed.empty();
     write.Add(std::move(result));
   }
+  return changed;
 }
 
 Metrics FileMetrics(const FileCounts& files) {

@@ -18,8 +18,8 @@ struct ChangedRows {
 ChangedRows ChangeRows(const RowPlan& plan, Target* target, TableWrite& write,
                        Repeats repeats = Repeats::kRefused);
 
-// Applies the changes of each file, on all threads.
-void ApplyAll(std::span<const FileChanges* const> files, std::span<const size_t> updated_columns,
+// Applies the changes of each file, on all threads. Returns whether any file changed.
+bool ApplyAll(std::span<const FileChanges* const> files, std::span<const size_t> updated_columns,
               bool purges, TableWrite& write);
 
 // The metrics that UPDATE and DELETE have in common.

@@ -31,8 +31,10 @@ std::vector<std::optional<size_t>> MatchFields(const DataType& from, const DataT
   const size_t missing = std::ranges::count(sources, std::optional<size_t>());
   const bool has_extra = sources.size() - missing < from.fields().size();
   if (has_extra || (missing > 0 && !rules.allow_missing)) {
-    Fail(rules.error_class, "The fields of {} differ. The table has {}, and the value {}.{}", name,
-         to.ToString(), from.ToString(),
+    const bool is_short = !rules.by_name && !has_extra;
+    Fail(is_short ? "DELTA_INSERT_COLUMN_ARITY_MISMATCH" : rules.error_class,
+         "The fields of {} differ. The table has {}, and the value {}.{}", name, to.ToString(),
+         from.ToString(),
          has_extra ? " To add fields, write WITH SCHEMA EVOLUTION after INSERT or MERGE." : "");
   }
   return sources;

@@ -1,5 +1,6 @@
 #include "commands/write/file_format.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -7,6 +8,13 @@
 #include "base/text.h"
 
 namespace bayou::commands {
+namespace {
+
+constexpr int64_t kRowGroupRows = 1 << 20;
+constexpr size_t kMinRowGroupBytes = 4 << 20;
+constexpr size_t kMaxRowGroupBytes = 64 << 20;
+
+}  // namespace
 
 parquet::Codec ParseCodec(std::string_view name) {
   using parquet::Codec;
@@ -26,7 +34,9 @@ parquet::Codec ParseCodec(std::string_view name) {
        "bayou has no codec '{}'. Use snappy, zstd, gzip, lz4, lz4_raw or none.", name);
 }
 
-FileFormat::FileFormat(const delta::Definition& table, const Settings& settings) {
+FileFormat::FileFormat(const delta::Definition& table, const Settings& settings,
+                       size_t thread_memory)
+    : row_group_bytes(std::clamp(thread_memory, kMinRowGroupBytes, kMaxRowGroupBytes)) {
   for (size_t i = 0; i < table.schema().size(); ++i) {
     if (table.IsPartitionColumn(i) && !table.materializes_partition_columns()) continue;
     stored_columns.push_back(i);
@@ -43,6 +53,10 @@ FileFormat::FileFormat(const delta::Definition& table, const Settings& settings)
   if (const auto size = table.Property("delta.targetFileSize")) {
     target_bytes = ParseByteSize("delta.targetFileSize", *size);
   }
+}
+
+bool FileFormat::IsFull(const parquet::RowGroupEncoder& encoder) const {
+  return encoder.row_count() >= kRowGroupRows || encoder.MemoryUsed() >= row_group_bytes;
 }
 
 }  // namespace bayou::commands

@@ -8,7 +8,7 @@
 
 #include "commands/session/settings.h"
 #include "delta/definition.h"
-#include "parquet/options.h"
+#include "parquet/file_writer.h"
 
 namespace bayou::commands {
 
@@ -16,7 +16,11 @@ namespace bayou::commands {
 parquet::Codec ParseCodec(std::string_view name);
 
 struct FileFormat {
-  FileFormat(const delta::Definition& table, const Settings& settings);
+  // `thread_memory` is what each writing thread may use.
+  FileFormat(const delta::Definition& table, const Settings& settings, size_t thread_memory);
+
+  // Whether the row group should end.
+  bool IsFull(const parquet::RowGroupEncoder& encoder) const;
 
   // The positions of the table's columns that files hold.
   std::vector<size_t> stored_columns;
@@ -25,6 +29,7 @@ struct FileFormat {
   // The row id and the row commit version, if the table tracks rows.
   Schema tracking;
   parquet::WriteOptions options;
+  size_t row_group_bytes;
   // A new file ends with the row group that brings it to this size.
   int64_t target_bytes = int64_t{128} << 20;
 };

@@ -23,8 +23,8 @@ FileLayout::FileLayout(const WritePlan& write_plan, FileKind file_kind, store::U
   }
 }
 
-FileSeries::FileSeries(const FileLayout& layout, std::vector<Value> partition)
-    : layout_(layout), partition_(std::move(partition)) {}
+FileSeries::FileSeries(const FileLayout& layout, std::vector<Value> partition, int64_t target_bytes)
+    : layout_(layout), partition_(std::move(partition)), target_bytes_(target_bytes) {}
 
 void FileSeries::Append(parquet::EncodedRowGroup row_group) {
   if (row_group.row_count == 0) return;
@@ -36,7 +36,7 @@ void FileSeries::Append(parquet::EncodedRowGroup row_group) {
     writer_.emplace(*file_, layout_.file_schema);
   }
   writer_->Append(std::move(row_group));
-  if (file_->size() >= plan.format.target_bytes) Close();
+  if (file_->size() >= target_bytes_) Close();
 }
 
 void FileSeries::Close() {

@@ -30,7 +30,7 @@ struct FileLayout {
 // Puts row groups into files of one partition, starting another whenever one is large enough.
 class FileSeries {
  public:
-  FileSeries(const FileLayout& layout, std::vector<Value> partition);
+  FileSeries(const FileLayout& layout, std::vector<Value> partition, int64_t target_bytes);
 
   bool is_open() const { return writer_.has_value(); }
   void Append(parquet::EncodedRowGroup row_group);
@@ -42,6 +42,7 @@ class FileSeries {
  private:
   const FileLayout& layout_;
   std::vector<Value> partition_;
+  int64_t target_bytes_;
   std::string path_;
   std::unique_ptr<store::OutputFile> file_;
   std::optional<parquet::FileWriter> writer_;

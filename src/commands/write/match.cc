@@ -180,6 +180,7 @@ class MatchSink final : public engine::Sink {
 std::vector<int64_t> Match(const RowPlan& plan, const RowQuery& query, Target* target,
                            Repeats repeats, TableWrite& write) {
   Context& context = write.context();
+  if (context.explains() && target == nullptr) throw Planned();
   Matching matching{plan, query, target, repeats, write.outputs(), *context.spool()};
   matching.rows_by_number.resize(plan.actions.size() + 1);
   context.Run(query.sql, query.schema, engine::RowOrder::kAny,

@@ -24,11 +24,11 @@ void Outputs::Lease::RecordChange(std::string_view change_type, Batch& rows) {
   rows.columns.pop_back();
 }
 
-Outputs::Outputs(WritePlan plan, store::Upload& upload, store::Spool& spool, size_t row_group_bytes)
+Outputs::Outputs(WritePlan plan, store::Upload& upload, store::Spool& spool)
     : plan_(std::move(plan)),
       upload_(upload),
-      data_({plan_, FileKind::kData, upload}, spool, row_group_bytes),
-      changes_({plan_, FileKind::kChange, upload}, spool, row_group_bytes),
+      data_({plan_, FileKind::kData, upload}, spool),
+      changes_({plan_, FileKind::kChange, upload}, spool),
       vectors_(plan_.folder, upload) {}
 
 TaskResult Outputs::Finish(Workers& workers) {

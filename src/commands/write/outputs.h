@@ -28,8 +28,7 @@ class Outputs {
     std::optional<RowWriter::Lease> changes_;
   };
 
-  // An encoder holds about `row_group_bytes` at most.
-  Outputs(WritePlan plan, store::Upload& upload, store::Spool& spool, size_t row_group_bytes);
+  Outputs(WritePlan plan, store::Upload& upload, store::Spool& spool);
 
   const WritePlan& plan() const { return plan_; }
   store::Upload& upload() const { return upload_; }

@@ -9,7 +9,6 @@
 namespace bayou::commands {
 namespace {
 
-constexpr int64_t kRowGroupRows = 1 << 20;
 // A thread gathers this much before it starts a file of its own, or sorts its rows by partition.
 constexpr size_t kUnpartitionedStagingBytes = 4 << 20;
 constexpr size_t kPartitionedStagingBytes = 16 << 20;
@@ -22,7 +21,9 @@ constexpr int kMaxOpenPartitions = 256;
 class RowWriter::Lane {
  public:
   explicit Lane(RowWriter& writer)
-      : writer_(writer), staged_(writer.layout_.row_schema), series_(writer.layout_, {}) {}
+      : writer_(writer),
+        staged_(writer.layout_.row_schema),
+        series_(writer.layout_, {}, writer.layout_.plan.format.target_bytes) {}
 
   void Add(const Batch& rows) {
     if (encoder_) return Encode(rows);
@@ -51,7 +52,7 @@ class RowWriter::Lane {
  private:
   void Encode(const Batch& rows) {
     encoder_->Append(rows);
-    if (writer_.IsFull(*encoder_)) series_.Append(encoder_->Finish());
+    if (writer_.layout_.plan.format.IsFull(*encoder_)) series_.Append(encoder_->Finish());
   }
 
   RowWriter& writer_;
@@ -62,7 +63,7 @@ class RowWriter::Lane {
 
 struct RowWriter::Partition {
   Partition(const FileLayout& layout, std::vector<Value> values)
-      : series(layout, std::move(values)) {}
+      : series(layout, std::move(values), layout.plan.format.target_bytes) {}
 
   std::mutex mutex;
   std::vector<store::SpooledBatch> waiting;
@@ -79,8 +80,8 @@ RowWriter::Lease::~Lease() {
 
 void RowWriter::Lease::Add(const Batch& rows) { lane_.Add(rows); }
 
-RowWriter::RowWriter(FileLayout layout, store::Spool& spool, size_t row_group_bytes)
-    : layout_(std::move(layout)), spool_(spool), row_group_bytes_(row_group_bytes) {}
+RowWriter::RowWriter(FileLayout layout, store::Spool& spool)
+    : layout_(std::move(layout)), spool_(spool) {}
 
 RowWriter::~RowWriter() = default;
 
@@ -90,10 +91,6 @@ RowWriter::Lane& RowWriter::TakeLane() {
   Lane& lane = *idle_lanes_.back();
   idle_lanes_.pop_back();
   return lane;
-}
-
-bool RowWriter::IsFull(const parquet::RowGroupEncoder& encoder) const {
-  return encoder.row_count() >= kRowGroupRows || encoder.MemoryUsed() >= row_group_bytes_;
 }
 
 void RowWriter::Distribute(const Batch& rows) {
@@ -111,7 +108,7 @@ void RowWriter::Distribute(const Batch& rows) {
     std::unique_lock lock(partition.mutex);
     partition.waiting.push_back(std::move(spooled));
     partition.waiting_bytes += bytes;
-    if (partition.waiting_bytes < row_group_bytes_ / 2) continue;
+    if (partition.waiting_bytes < layout_.plan.format.row_group_bytes / 2) continue;
 
     partition.waiting_bytes = 0;
     std::vector<store::SpooledBatch> batches = std::exchange(partition.waiting, {});

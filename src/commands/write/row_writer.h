@@ -38,8 +38,7 @@ class RowWriter {
     Lane& lane_;
   };
 
-  // An encoder holds about `row_group_bytes` at most.
-  RowWriter(FileLayout layout, store::Spool& spool, size_t row_group_bytes);
+  RowWriter(FileLayout layout, store::Spool& spool);
   ~RowWriter();
 
   // Writes what is left, after the last lease has ended, and returns the actions of all files.
@@ -49,14 +48,12 @@ class RowWriter {
   struct Partition;
 
   Lane& TakeLane();
-  bool IsFull(const parquet::RowGroupEncoder& encoder) const;
   void Distribute(const Batch& rows);
   Partition& FindPartition(const std::string& key, std::vector<Value> values);
   void Encode(Partition& partition, std::vector<store::SpooledBatch> batches);
 
   const FileLayout layout_;
   store::Spool& spool_;
-  const size_t row_group_bytes_;
   std::atomic<int> open_partitions_ = 0;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Lane>> lanes_;

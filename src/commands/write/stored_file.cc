@@ -1,6 +1,7 @@
 #include "commands/write/stored_file.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "base/error.h"
@@ -9,6 +10,13 @@
 #include "delta/deletion_vector.h"
 
 namespace bayou::commands {
+namespace {
+
+// Of the file, so several times that in memory.
+constexpr int64_t kPieceBytes = 16 << 20;
+constexpr int64_t kMaxPieceRows = 1 << 18;
+
+}  // namespace
 
 StoredFile::StoredFile(const WritePlan& plan, const delta::DataFile& action)
     : plan_(plan),
@@ -52,6 +60,39 @@ std::vector<Column> StoredFile::ReadTracking(std::span<const int64_t> rows) cons
   ids.nulls.Clear();
   versions.nulls.Clear();
   return tracking;
+}
+
+void StoredFile::ForEachLivePiece(const std::function<void(std::span<const int64_t>)>& use) const {
+  const int64_t row_bytes = action_.size / std::max<int64_t>(reader_.row_count(), 1) + 1;
+  const int64_t piece_rows = std::clamp<int64_t>(kPieceBytes / row_bytes, 1, kMaxPieceRows);
+  std::vector<int64_t> rows;
+  for (const parquet::RowRange& group : reader_.row_groups()) {
+    for (int64_t done = 0; done < group.count; done += piece_rows) {
+      const int64_t first = group.first + done;
+      const int64_t count = std::min(piece_rows, group.count - done);
+      const std::vector<uint32_t> dead = dead_rows_.OffsetsWithin(first, count);
+      rows.clear();
+      auto next_dead = dead.begin();
+      for (uint32_t offset = 0; offset < count; ++offset) {
+        if (next_dead != dead.end() && *next_dead == offset) {
+          ++next_dead;
+        } else {
+          rows.push_back(first + offset);
+        }
+      }
+      if (!rows.empty()) use(rows);
+    }
+  }
+}
+
+Batch StoredFile::ReadForRewrite(std::span<const int64_t> rows) const {
+  Batch batch;
+  batch.size = rows.size();
+  for (const size_t column : plan_.format.stored_columns) {
+    batch.columns.push_back(ReadColumn(column, rows));
+  }
+  std::ranges::move(ReadTracking(rows), std::back_inserter(batch.columns));
+  return batch;
 }
 
 }  // namespace bayou::commands

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -20,11 +21,17 @@ class StoredFile {
   // The rows of its deletion vector.
   const delta::RowSet& dead_rows() const { return dead_rows_; }
 
+  // Calls `use` with the positions of the live rows, in pieces that are small enough to read at
+  // once.
+  void ForEachLivePiece(const std::function<void(std::span<const int64_t>)>& use) const;
+
   // In these, `rows` ascend.
   Column ReadColumn(size_t column, std::span<const int64_t> rows) const;
   Batch ReadRows(std::span<const int64_t> rows) const;
   // The row id and the commit version of each, if the table tracks rows.
   std::vector<Column> ReadTracking(std::span<const int64_t> rows) const;
+  // The rows as a new file holds them: FileFormat::schema.
+  Batch ReadForRewrite(std::span<const int64_t> rows) const;
 
  private:
   const WritePlan& plan_;

@@ -10,20 +10,17 @@
 #include "delta/data_file.h"
 
 namespace bayou::commands {
-namespace {
 
-constexpr size_t kMinRowGroupBytes = 8 << 20;
-constexpr size_t kMaxRowGroupBytes = 64 << 20;
-
-}  // namespace
-
-TableWrite::TableWrite(Context& context, OpenTable table, const ast::Options& options)
+TableWrite::TableWrite(Context& context, OpenTable table)
     : context_(context),
       table_(std::move(table)),
       transaction_(table_.table, table_.snapshot, *context.zone(), context.workers()),
       upload_(context.store().BeginUpload()),
-      user_metadata_(FindOption(options, "userMetadata")) {
-  if (!user_metadata_) user_metadata_ = context.settings().Find(kUserMetadata);
+      user_metadata_(context.settings().Find(kUserMetadata)) {}
+
+TableWrite::TableWrite(Context& context, OpenTable table, const ast::Options& options)
+    : TableWrite(context, std::move(table)) {
+  if (auto own = FindOption(options, "userMetadata")) user_metadata_ = std::move(own);
   ReadTransactionId(options);
   if (!id_) return;
 
@@ -50,7 +47,7 @@ void TableWrite::ReadTransactionId(const ast::Options& options) {
 
 // Spark would silently drop a second statement that runs under the same settings.
 void TableWrite::ClaimTransactionId() {
-  if (!id_from_session_) return;
+  if (!id_from_session_ || context_.explains()) return;
   context_.session().Update([&](SessionVariables& variables) {
     const std::pair claim(id_->version, context_.fingerprint());
     auto& owner = variables.transaction_owners.try_emplace({table_.place.root, id_->app_id}, claim)
@@ -88,12 +85,12 @@ void TableWrite::Evolve(const Schema& schema) {
 }
 
 Outputs& TableWrite::Start(bool changes_rows) {
+  const size_t thread_memory =
+      context_.resources().memory_limit / 8 / context_.workers().thread_count();
   WritePlan plan{transaction_.folder(), ShareDefinition(), context_.zone(),
-                 FileFormat(definition(), context_.settings()),
+                 FileFormat(definition(), context_.settings(), thread_memory),
                  changes_rows && definition().has_change_feed()};
-  const size_t share = context_.resources().memory_limit / 8 / context_.workers().thread_count();
-  return outputs_.emplace(std::move(plan), *upload_, *context_.spool(),
-                          std::clamp(share, kMinRowGroupBytes, kMaxRowGroupBytes));
+  return outputs_.emplace(std::move(plan), *upload_, *context_.spool());
 }
 
 int64_t TableWrite::Remove(std::vector<delta::DataFile> files) {
@@ -110,7 +107,7 @@ int64_t TableWrite::Remove(std::vector<delta::DataFile> files) {
   return rows;
 }
 
-const TaskResult& TableWrite::FinishFiles() {
+TaskResult& TableWrite::FinishFiles() {
   if (outputs_) Add(outputs_->Finish(context_.workers()));
   outputs_.reset();
   return result_;
@@ -145,6 +142,7 @@ FileCounts TableWrite::CountFiles() {
 
 void TableWrite::Commit(std::string operation, delta::TextMap parameters, Metrics metrics,
                         int64_t affected_rows) {
+  if (context_.explains()) throw Planned();
   FinishFiles();
   for (delta::DataFile& file : result_.removed) {
     transaction_.Remove(std::move(file));

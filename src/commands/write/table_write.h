@@ -14,6 +14,9 @@ namespace bayou::commands {
 
 using Metrics = std::vector<std::pair<std::string, int64_t>>;
 
+// Under EXPLAIN, a write throws this once it has chosen its files, before it writes anything.
+struct Planned {};
+
 // What a write did to the table's files.
 struct FileCounts {
   int64_t added_files = 0;
@@ -31,6 +34,8 @@ struct FileCounts {
 // without a commit, the files are deleted.
 class TableWrite {
  public:
+  // For maintenance, which has no transaction id.
+  TableWrite(Context& context, OpenTable table);
   // `table` has no snapshot if it is to be created. `options` may hold txnAppId, txnVersion and
   // userMetadata, which come before the session's.
   TableWrite(Context& context, OpenTable table, const ast::Options& options);
@@ -61,7 +66,7 @@ class TableWrite {
   int64_t Remove(std::vector<delta::DataFile> files);
 
   // Ends the new files, and gives all that was added so far.
-  const TaskResult& FinishFiles();
+  TaskResult& FinishFiles();
   FileCounts CountFiles();
 
   // As in Spark, a write that affected no rows and changed nothing else makes no version.

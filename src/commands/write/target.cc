@@ -30,6 +30,13 @@ std::string Target::Scan(Predicate predicate) {
   scan.number_file = [this](const delta::DataFile& file) { return Number(file); };
   engine::FileSet files = DescribeTableScan(std::move(scan));
   files.predicate = std::move(predicate);
+  if (write_.context().explains()) {
+    files.select = [select = files.select](const Predicate& wanted,
+                                           Workers& workers) -> std::vector<engine::ScanFile> {
+      select(wanted, workers);
+      throw Planned();
+    };
+  }
   return write_.context().Scan(engine::MakeFileSource(std::move(files)));
 }
 

@@ -1,0 +1,165 @@
+#include "commands/optimize/clustering.h"
+
+#include <algorithm>
+#include <iterator>
+#include <limits>
+#include <mutex>
+#include <random>
+#include <utility>
+
+#include "commands/optimize/z_curve.h"
+#include "commands/write/stored_file.h"
+#include "delta/data_file.h"
+
+namespace bayou::commands {
+namespace {
+
+constexpr int64_t kSampleRows = 1 << 16;
+// Of the old files. Smaller row groups are skipped more precisely, but compress less.
+constexpr int64_t kRangeBytes = 32 << 20;
+
+const Column& FieldAt(const Column& column, std::span<const size_t> path) {
+  return path.empty() ? column : FieldAt(column.children[path[0]], path.subspan(1));
+}
+
+class Clustering {
+ public:
+  Clustering(const Bin& bin, std::span<const FieldPath> dimensions, int64_t file_bytes,
+             Outputs& outputs, Workers& workers)
+      : bin_(bin),
+        dimensions_(dimensions),
+        plan_(outputs.plan()),
+        layout_(plan_, FileKind::kData, outputs.upload()),
+        workers_(workers) {
+    for (const delta::DataFile& file : bin) {
+      bytes_ += file.size;
+    }
+    file_count_ = std::max<int64_t>(bytes_ / file_bytes, 1);
+    ranges_per_file_ = bytes_ / file_count_ / kRangeBytes + 1;
+    ranges_.resize(file_count_ * ranges_per_file_);
+  }
+
+  std::vector<delta::DataFile> Run(store::Spool& spool) {
+    const Batch sample = Sample();
+    if (sample.size == 0) return {};
+    const ZCurve curve(sample);
+    CutCurve(curve, sample);
+    workers_.ForEach(bin_.size(), [&](size_t i) { Distribute(bin_[i], curve, spool); });
+
+    std::vector<delta::DataFile> written;
+    workers_.ForEach(file_count_, [&](size_t i) {
+      std::vector<delta::DataFile> files = WriteFile(i);
+      const std::lock_guard lock(mutex_);
+      std::ranges::move(files, std::back_inserter(written));
+    });
+    return written;
+  }
+
+ private:
+  Batch Sample() {
+    Batch sample;
+    workers_.ForEach(bin_.size(), [&](size_t i) {
+      const StoredFile file(plan_, bin_[i]);
+      const int64_t count = file.reader().row_count();
+      const int64_t wanted = static_cast<int64_t>(Int128{kSampleRows} * bin_[i].size / bytes_) + 1;
+      const int64_t step = std::max<int64_t>(count / wanted, 1);
+      // A fixed stride could fall in step with a pattern in the data.
+      std::minstd_rand random(i + 1);
+      std::vector<int64_t> rows;
+      for (int64_t first = 0; first + step <= count; first += step) {
+        rows.push_back(first + static_cast<int64_t>(random() % step));
+      }
+
+      Batch part;
+      part.size = rows.size();
+      for (const FieldPath& path : dimensions_) {
+        part.columns.push_back(FieldAt(file.ReadColumn(path[0], rows), std::span(path).subspan(1)));
+      }
+      const std::lock_guard lock(mutex_);
+      if (sample.columns.empty()) sample = part.EmptyCopy();
+      sample.AppendRange(part, 0, part.size);
+    });
+    return sample;
+  }
+
+  void CutCurve(const ZCurve& curve, const Batch& sample) {
+    std::vector<const Column*> columns;
+    for (const Column& column : sample.columns) {
+      columns.push_back(&column);
+    }
+    std::vector<uint64_t> positions = curve.Positions(columns);
+    std::ranges::sort(positions);
+    for (size_t i = 1; i < ranges_.size(); ++i) {
+      cuts_.push_back(positions[i * positions.size() / ranges_.size()]);
+    }
+  }
+
+  void Distribute(const delta::DataFile& action, const ZCurve& curve, store::Spool& spool) {
+    const StoredFile file(plan_, action);
+    const std::vector<size_t>& stored = plan_.format.stored_columns;
+    file.ForEachLivePiece([&](std::span<const int64_t> rows) {
+      workers_.CheckCancelled();
+      const Batch batch = file.ReadForRewrite(rows);
+      std::vector<const Column*> columns;
+      for (const FieldPath& path : dimensions_) {
+        const size_t position = std::ranges::find(stored, path[0]) - stored.begin();
+        columns.push_back(&FieldAt(batch.columns[position], std::span(path).subspan(1)));
+      }
+
+      std::vector<std::vector<uint32_t>> members(ranges_.size());
+      const std::vector<uint64_t> positions = curve.Positions(columns);
+      for (uint32_t row = 0; row < batch.size; ++row) {
+        members[std::ranges::upper_bound(cuts_, positions[row]) - cuts_.begin()].push_back(row);
+      }
+      for (size_t range = 0; range < members.size(); ++range) {
+        if (members[range].empty()) continue;
+        Batch share = batch.EmptyCopy();
+        share.AppendRows(batch, members[range]);
+        store::SpooledBatch spooled = spool.Put(std::move(share));
+        const std::lock_guard lock(mutex_);
+        ranges_[range].push_back(std::move(spooled));
+      }
+    });
+  }
+
+  std::vector<delta::DataFile> WriteFile(size_t number) {
+    FileSeries series(layout_, delta::PartitionOf(*plan_.table, bin_[0], *plan_.zone),
+                      std::numeric_limits<int64_t>::max());
+    std::mutex series_mutex;
+    workers_.ForEach(ranges_per_file_, [&](size_t i) {
+      parquet::RowGroupEncoder encoder(plan_.format.schema, plan_.format.options);
+      std::vector<store::SpooledBatch>& range = ranges_[number * ranges_per_file_ + i];
+      for (store::SpooledBatch& batch : range) {
+        encoder.Append(*std::exchange(batch, {}).Load());
+        if (&batch != &range.back() && !plan_.format.IsFull(encoder)) continue;
+        parquet::EncodedRowGroup row_group = encoder.Finish();
+        const std::lock_guard lock(series_mutex);
+        series.Append(std::move(row_group));
+      }
+    });
+    series.Close();
+    return std::move(series.files());
+  }
+
+  const Bin& bin_;
+  std::span<const FieldPath> dimensions_;
+  const WritePlan& plan_;
+  const FileLayout layout_;
+  Workers& workers_;
+  int64_t bytes_ = 0;
+  int64_t file_count_ = 0;
+  int64_t ranges_per_file_ = 0;
+  std::vector<uint64_t> cuts_;  // Where each range but the first begins.
+  std::mutex mutex_;
+  std::vector<std::vector<store::SpooledBatch>> ranges_;
+};
+
+}  // namespace
+
+std::vector<delta::DataFile> Cluster(const Bin& bin, std::span<const FieldPath> dimensions,
+                                     int64_t file_bytes, Outputs& outputs, store::Spool& spool,
+                                     Workers& workers) {
+  return Clustering(bin, dimensions, file_bytes, outputs, workers).Run(spool);
+}
+
+}  // namespace bayou::commands
