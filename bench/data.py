@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -87,14 +88,17 @@ class Dataset:
         shape = self.shape
         schema = make_rows(shape, np.arange(1)).schema
         DeltaTable.create(folder, schema, partition_by=list(shape.partition_by))
-        for numbers in np.array_split(np.arange(self.rows), min(shape.appends, self.rows)):
-            if shape.writer == "delta-rs":
+        parts = np.array_split(np.arange(self.rows), min(shape.appends, self.rows))
+        if shape.writer == "delta-rs":
+            for numbers in parts:
                 self._append_with_delta_rs(folder, numbers)
-            else:
-                staged = folder.with_name("staged.parquet")
-                pq.write_table(make_rows(shape, numbers), staged)
-                processes.measure(shape.writer, folder, Append(staged))
-                staged.unlink()
+            return
+
+        # The other writers get all rows at once, and lay them out in their own way.
+        with tempfile.TemporaryDirectory(dir=folder.parent) as staged:
+            for index, numbers in enumerate(parts):
+                pq.write_table(make_rows(shape, numbers), f"{staged}/{index:05}.parquet")
+            processes.measure(shape.writer, folder, Append(Path(staged)))
 
     def _append_with_delta_rs(self, folder: Path, numbers: Numbers) -> None:
         rows = pa.concat_tables(make_rows(self.shape, chunk) for chunk in chunks(numbers))

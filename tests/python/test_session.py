@@ -190,7 +190,7 @@ def test_ctrl_c_cancels_a_write_and_leaves_the_session_usable(spark: SparkSessio
 
 def test_forked_workers_can_use_their_parent_s_session_and_frames(spark: SparkSession) -> None:
     spark.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
-    spark.sql("CREATE TABLE t (n BIGINT, hour INT)")
+    spark.sqlScript("CREATE SCHEMA work; USE work; CREATE TABLE t (n BIGINT, hour INT)")
     rows = spark.createDataFrame([(1,), (2,)], ["n"]).selectExpr("n", "hour(timestamp_seconds(0))")
     assert rows.count() == 2
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
 from bayou.sql import _export, _show, _steps
-from bayou.sql._engine import schema_of
+from bayou.sql._engine import rows_of, schema_of
 from bayou.sql._plan import Item, Plan
 from bayou.sql._scope import Scope
 from bayou.sql._text import quote_dotted
@@ -85,7 +85,7 @@ class Actions:
         return polars.DataFrame(self.toArrow())
 
     def collect(self) -> list[Row]:
-        return _collect(self._plan)
+        return rows_of(self._plan.result())
 
     def toLocalIterator(self, prefetchPartitions: bool = False) -> Iterator[Row]:
         result = self._plan.result()
@@ -101,7 +101,7 @@ class Actions:
         f(self.toLocalIterator())
 
     def take(self, num: int) -> list[Row]:
-        return _collect(_steps.limit(self._plan, num)) if self.columns else []
+        return rows_of(_steps.limit(self._plan, num).result()) if self.columns else []
 
     def tail(self, num: int) -> list[Row]:
         return list(deque(self.toLocalIterator(), maxlen=num))
@@ -123,7 +123,7 @@ class Actions:
         if not self.columns:
             return 0
         scope = Scope(self._plan)
-        return int(_collect(_steps.select(scope, [Item("count(1)")]))[0][0])
+        return int(rows_of(_steps.select(scope, [Item("count(1)")]).result())[0][0])
 
     def createTempView(self, name: str) -> None:
         self._create_view("CREATE", name)
@@ -136,8 +136,3 @@ class Actions:
     def _create_view(self, verb: str, name: str) -> None:
         query, tables = self._plan.query()
         self._plan.engine.run(f"{verb} TEMPORARY VIEW {quote_dotted(name)} AS {query}", tables)
-
-
-def _collect(plan: Plan) -> list[Row]:
-    result = plan.result()
-    return _export.to_rows(_export.to_arrow(result), schema_of(result))

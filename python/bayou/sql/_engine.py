@@ -5,11 +5,15 @@ from __future__ import annotations
 import json
 import os
 import re
+import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bayou import _native
 from bayou.errors import Error
+from bayou.sql import _export
+from bayou.sql._text import join_name, quote_name
+from bayou.sql.row import Row
 from bayou.sql.types import DataType, StructType
 
 Tables = Mapping[str, _native.Result]
@@ -17,7 +21,6 @@ Tables = Mapping[str, _native.Result]
 _BEGINS_WITH_COLUMN = re.compile(
     r"\s*(?!interval\s+(year|month|day|hour|minute|second)\b)(`|\w+(\s*:|\s+\w))", re.IGNORECASE
 )
-_CHANGES_A_SETTING = re.compile(r"\s*(SET|RESET|USE)\b", re.IGNORECASE)
 
 
 def fields_of(result: _native.Result) -> list[dict[str, Any]]:
@@ -29,16 +32,21 @@ def schema_of(result: _native.Result) -> StructType:
     return StructType.fromJson({"fields": fields_of(result)})
 
 
+def rows_of(result: _native.Result) -> list[Row]:
+    return _export.to_rows(_export.to_arrow(result), schema_of(result))
+
+
 class Engine:
     """A native session. Its threads do not survive a fork, so a child process opens its own."""
 
     def __init__(self, warehouse: str, settings: Mapping[str, str]) -> None:
         self.warehouse = warehouse
         self.initial_settings = dict(settings)
-        # The distinct SET, RESET and USE statements so far, in the order of their last use.
-        self._changes: dict[str, None] = {}
         self._process = os.getpid()
         self._session: _native.Session | None = _native.Session(warehouse, settings)
+        # The settings and the current schema, as of the last fork.
+        self._bequest = self.initial_settings, "default"
+        _ENGINES.add(self)
 
     @property
     def is_closed(self) -> bool:
@@ -51,11 +59,18 @@ class Engine:
         if self._session is None:
             raise Error("SESSION_CLOSED", "This session was stopped. Open a new one.")
         if self._process != os.getpid():
-            session = _native.Session(self.warehouse, self.initial_settings)
-            for statement in self._changes:
-                session.sql(statement, {}, [], {})
+            settings, schema = self._bequest
+            session = _native.Session(self.warehouse, settings)
+            session.sql(f"USE SCHEMA {schema}", {}, [], {})
             self._session, self._process = session, os.getpid()
         return self._session
+
+    def prepare_for_fork(self) -> None:
+        if self.is_closed or self._process != os.getpid():
+            return
+        # The listing hides the values of secrets.
+        settings = {key: self.setting(key) for key, _ in self.ask("SET")}
+        self._bequest = settings, join_name(self.ask("SHOW CURRENT SCHEMA")[0])
 
     def run(
         self,
@@ -65,13 +80,26 @@ class Engine:
         positional: Sequence[str] = (),
     ) -> _native.Result:
         """Runs a command, or checks a query."""
-        result = self.native().sql(statement, named or {}, positional, tables or {})
-        if _CHANGES_A_SETTING.match(statement):
-            self._changes.pop(statement, None)
-            self._changes[statement] = None
-        return result
+        return self.native().sql(statement, named or {}, positional, tables or {})
+
+    def ask(self, statement: str) -> list[Row]:
+        return rows_of(self.run(statement))
+
+    def setting(self, key: str) -> str:
+        return str(self.ask(f"SET {quote_name(key)}")[0].value)
 
     def parse_type(self, ddl: str) -> DataType:
         """Reads a type such as "array<int>", or columns such as "id INT, name STRING"."""
         kind = f"STRUCT<{ddl}\n>" if _BEGINS_WITH_COLUMN.match(ddl) else ddl
         return schema_of(self.run(f"SELECT CAST(NULL AS {kind}\n)"))[0].dataType
+
+
+_ENGINES: weakref.WeakSet[Engine] = weakref.WeakSet()
+
+
+def _prepare_for_fork() -> None:
+    for engine in list(_ENGINES):
+        engine.prepare_for_fork()
+
+
+os.register_at_fork(before=_prepare_for_fork)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from bayou.errors import AnalysisException
 from bayou.sql._tables import is_missing_table, table_exists
 from bayou.sql._text import quote_dotted, quote_name, quote_string
-from bayou.sql.row import Row
 
 if TYPE_CHECKING:
     from bayou.sql.session import SparkSession
@@ -45,6 +44,7 @@ def _table(name: str, database: str | None) -> str:
 class Catalog:
     def __init__(self, session: SparkSession) -> None:
         self._session = session
+        self._ask = session._engine.ask
 
     def currentCatalog(self) -> str:
         return str(self._ask("SHOW CURRENT SCHEMA")[0][0])
@@ -104,6 +104,3 @@ class Catalog:
 
     def clearCache(self) -> None:
         """Does nothing, since the session caches no rows."""
-
-    def _ask(self, statement: str) -> list[Row]:
-        return self._session.sql(statement).collect()

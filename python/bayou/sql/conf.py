@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any, TypeVar, overload
 
 from bayou.errors import Error
-from bayou.sql import _export
 from bayou.sql._engine import Engine
 from bayou.sql._text import option_text, quote_name
 
@@ -30,15 +29,11 @@ class RuntimeConfig:
     @overload
     def get(self, key: str, default: Default) -> str | Default: ...
     def get(self, key: str, default: Any = _REQUIRED) -> Any:
-        value = self._ask(f"SET {quote_name(key)}").popitem()[1]
+        value = self._engine.setting(key)
         if value == _UNDEFINED and default is _REQUIRED:
             raise Error("SQL_CONF_NOT_FOUND", f"The setting {key!r} has no value.")
         return default if value == _UNDEFINED else value
 
     @property
     def getAll(self) -> dict[str, str]:
-        return self._ask("SET")
-
-    def _ask(self, statement: str) -> dict[str, str]:
-        keys, values = _export.to_arrow(self._engine.run(statement)).columns[:2]
-        return dict(zip(keys.to_pylist(), values.to_pylist(), strict=True))
+        return {row.key: row.value for row in self._engine.ask("SET")}
