@@ -51,6 +51,13 @@ Listing ListTable(const Snapshot& snapshot, Workers& workers) {
       (entry.is_folder ? folders : listing.candidates).push_back(std::move(entry));
     }
   }
+
+  // What a writer left when it was killed in the middle of a commit.
+  for (store::ObjectInfo& entry : table.store().List(table.log())) {
+    if (!entry.name.starts_with('.') || !entry.name.ends_with(".tmp")) continue;
+    entry.name = table.log() + "/" + entry.name;
+    listing.candidates.push_back(std::move(entry));
+  }
   return listing;
 }
 

@@ -43,6 +43,9 @@ void KeepBookkeeping(const Properties& current, const Protocol& protocol, Proper
   for (const char* key : {property::kTimestampsSinceVersion, property::kTimestampsSinceTime}) {
     CopyProperty(key, keeps_timestamps ? current : Properties(), properties);
   }
+  if (!properties.contains(property::kProtectedBefore)) {
+    CopyProperty(property::kProtectedBefore, current, properties);
+  }
   if (MaxColumnId(current) > MaxColumnId(properties)) {
     CopyProperty(property::kMaxColumnId, current, properties);
   }
@@ -182,6 +185,7 @@ Redefinition AdoptTable(const Definition* current, const Definition& source) {
     KeepIdentityMarks(current->schema(), schema);
     metadata.schema_string = SchemaToJson(schema);
   }
+  metadata.configuration.erase(property::kProtectedBefore);
   KeepBookkeeping(table.metadata.configuration, table.protocol, metadata.configuration);
   table.metadata = std::move(metadata);
   table.clustering =

@@ -114,8 +114,9 @@ void Transaction::Alter(TableSpec spec) {
 void Transaction::Adopt(const Snapshot& source) {
   Redefine(AdoptTable(definition_.get(), source.definition()));
   RecordWholeTableRead();
-  // The source's files keep their row ids, so new ones must lie above those too.
-  if (std::optional<std::string> row_ids = source.FindDomain(kRowTrackingDomain)) {
+  // The files of another table keep their row ids, so new ones must lie above those too.
+  std::optional<std::string> row_ids = source.FindDomain(kRowTrackingDomain);
+  if (row_ids && source.folder().root() != folder().root()) {
     SetDomain({kRowTrackingDomain, *std::move(row_ids)});
   }
 }

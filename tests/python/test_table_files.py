@@ -95,12 +95,14 @@ def test_vacuum_keeps_what_the_retained_versions_need(spark: SparkSession, table
 def test_vacuum_spares_what_a_running_write_may_own(spark: SparkSession, table: Path) -> None:
     young = stray(table / "young.parquet", days=0.9)
     old = stray(table / "p=1" / "old.parquet", days=1.1)
+    torn_commit = stray(table / "_delta_log" / ".killed.tmp", days=1.1)
     spark.sql(f"DELETE FROM delta.`{table}`")
 
     vacuum_now(spark, table, "LITE")
     assert set(table.rglob("*.parquet")) == {young, old}
     vacuum_now(spark, table)
     assert set(table.rglob("*.parquet")) == {young}
+    assert not torn_commit.exists()
 
 
 def test_vacuum_stays_inside_its_table(spark: SparkSession, table: Path, tmp_path: Path) -> None:

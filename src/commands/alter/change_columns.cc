@@ -11,6 +11,7 @@
 #include "delta/properties.h"
 #include "delta/schema_walk.h"
 #include "delta/type_widening.h"
+#include "sql/parser.h"
 
 namespace bayou::commands {
 namespace {

@@ -69,9 +69,7 @@ void FollowInProperties(const ast::Name& name, const std::optional<std::string>&
   auto columns = delta::ColumnsProperty(properties, delta::property::kIndexedColumns);
   if (!columns) return;
   Follow(name, new_name, *columns);
-  std::vector<std::string> spelled(columns->size());
-  std::ranges::transform(*columns, spelled.begin(), SpellDotted);
-  properties[delta::property::kIndexedColumns] = Join(spelled, ",");
+  properties[delta::property::kIndexedColumns] = SpellColumns(*columns);
 }
 
 void DropField(const ast::Name& name, Alteration& alteration) {

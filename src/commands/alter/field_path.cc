@@ -75,6 +75,12 @@ void PlaceField(Field field, const std::optional<ast::ColumnPosition>& position,
   siblings.insert(siblings.begin() + index, std::move(field));
 }
 
+std::string SpellColumns(const std::vector<ColumnPath>& columns) {
+  std::vector<std::string> spelled(columns.size());
+  std::ranges::transform(columns, spelled.begin(), SpellDotted);
+  return Join(spelled, ",");
+}
+
 std::string DescribeField(const ast::Name& parent, const Field& field) {
   ast::Name name = parent;
   name.push_back(field.name);

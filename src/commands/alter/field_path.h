@@ -27,6 +27,9 @@ void EditFieldsAt(Schema& schema, std::span<const size_t> positions,
 // Inserts `field` at `position`, or else at the end.
 void PlaceField(Field field, const std::optional<ast::ColumnPosition>& position, Schema& siblings);
 
+// "a,b.`c d`"
+std::string SpellColumns(const std::vector<ColumnPath>& columns);
+
 // The JSON by which the history shows a field of `parent`.
 std::string DescribeField(const ast::Name& parent, const Field& field);
 

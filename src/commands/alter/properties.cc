@@ -2,11 +2,9 @@
 
 #include "delta/properties.h"
 
-#include <algorithm>
-
 #include "base/error.h"
 #include "base/text.h"
-#include "commands/alter/alteration.h"
+#include "commands/alter/field_path.h"
 #include "commands/write/table_write.h"
 
 namespace bayou::commands {
@@ -27,12 +25,6 @@ void CheckSettable(const std::string& key) {
       lower.starts_with("delta.rowtracking.") || SameName(key, delta::property::kMaxColumnId)) {
     Fail("DELTA_CANNOT_MODIFY_TABLE_PROPERTY", "The table property {} cannot be set.", key);
   }
-}
-
-std::string SpellColumns(const std::vector<ColumnPath>& columns) {
-  std::vector<std::string> spelled(columns.size());
-  std::ranges::transform(columns, spelled.begin(), SpellDotted);
-  return Join(spelled, ",");
 }
 
 }  // namespace

@@ -8,12 +8,12 @@
 #include "base/error.h"
 #include "base/number_text.h"
 #include "commands/write/schema_evolution.h"
+#include "delta/partition_values.h"
 #include "delta/table_folder.h"
 
 namespace bayou::commands {
 namespace {
 
-constexpr std::string_view kNullPartition = "__HIVE_DEFAULT_PARTITION__";
 constexpr const char* kWildcards = "*?[";
 
 bool IsHidden(std::string_view name) {
@@ -36,8 +36,9 @@ void Walk(store::ObjectStore& store, ListedFile entry, const store::ObjectInfo& 
     if (const size_t equals = child.name.find('=');
         child.is_folder && equals != std::string::npos) {
       const std::string value = delta::DecodePercents(child.name.substr(equals + 1));
-      inner.partition.emplace_back(delta::DecodePercents(child.name.substr(0, equals)),
-                                   value == kNullPartition ? std::nullopt : std::optional(value));
+      inner.partition.emplace_back(
+          delta::DecodePercents(child.name.substr(0, equals)),
+          value == delta::kNullPartition ? std::nullopt : std::optional(value));
     }
     Walk(store, std::move(inner), child, files);
   }
