@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "commands/commands.h"
 #include "commands/write/assignments.h"
-#include "commands/write/change_rows.h"
 #include "commands/write/insert_rows.h"
 #include "commands/write/table_spec.h"
 
@@ -112,8 +112,7 @@ void Create(const ast::CreateTable& statement, const ast::Options& options, delt
   Metrics metrics;
   if (rows) {
     write.Start(false);
-    const int64_t inserted =
-        ChangeRows(rows->Plan(write.definition().schema(), false), nullptr, write).inserted;
+    const int64_t inserted = rows->Write(rows->Plan(write.definition().schema(), false), write);
     const FileCounts files = write.CountFiles();
     metrics = {{"numFiles", files.added_files},
                {"numOutputRows", inserted},

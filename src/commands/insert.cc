@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error.h"
 #include "base/skipping.h"
 #include "base/text.h"
 #include "commands/commands.h"
 #include "commands/write/assignments.h"
-#include "commands/write/change_rows.h"
 #include "commands/write/delete_rows.h"
 #include "commands/write/frame_write.h"
 #include "commands/write/insert_rows.h"
@@ -58,7 +58,7 @@ class InsertCommand {
       write_.Start(false);
       if (overwrites && !is_dynamic) RemoveStaticPartition();
     }
-    const int64_t inserted = ChangeRows(plan, nullptr, write_).inserted;
+    const int64_t inserted = rows_->Write(plan, write_);
     if (is_dynamic) RemoveWrittenPartitions();
 
     const FileCounts files = write_.CountFiles();
@@ -82,8 +82,8 @@ class InsertCommand {
     ReadPartitionClause();
     const auto matching =
         statement_.by_name ? InsertedRows::Matching::kByName : InsertedRows::Matching::kByPosition;
-    const InsertedRows rows(*statement_.query, matching, statement_.columns, constants_, schema,
-                            context_);
+    InsertedRows& rows = rows_.emplace(*statement_.query, matching, statement_.columns, constants_,
+                                       schema, context_);
 
     const bool evolves =
         statement_.schema_evolution ||
@@ -200,6 +200,7 @@ class InsertCommand {
   TableWrite write_;
   std::optional<ast::WrittenExpression> replace_where_;
   std::vector<std::string> saved_partitioning_;
+  std::optional<InsertedRows> rows_;
   std::map<size_t, sql::Term> constants_;  // From PARTITION, by column.
 };
 

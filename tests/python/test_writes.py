@@ -19,7 +19,8 @@ MODES = {
 SCHEMA = pa.schema(
     [("id", pa.int64()), ("n", pa.int32()), ("text", pa.string()), ("part", pa.int32())]
 )
-UPSERT = "MERGE INTO t USING s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
+UPSERT = """MERGE INTO t USING s ON t.id = s.id
+    WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"""
 
 
 @pytest.fixture
@@ -174,6 +175,35 @@ def test_explain_lists_the_files_to_read_and_writes_nothing(spark, folder):
     assert deltalake.DeltaTable(folder).version() == 1
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_a_copy_of_a_table_has_just_its_live_rows(spark, mode):
+    create(spark, mode)
+    spark.sql("INSERT INTO t SELECT id, 1, concat('row ', id % 9), id % 2 FROM range(9000)")
+    spark.sql("DELETE FROM t WHERE id % 5 = 0")
+    spark.sql("CREATE TABLE copy AS SELECT * FROM t")
+    expected = [(key, 1, f"row {key % 9}", key % 2) for key in range(9000) if key % 5]
+    assert query(spark, "SELECT * FROM copy") == expected
+
+
+@pytest.mark.parametrize("tracking", ["false", "true"])
+def test_many_small_merges_leave_few_files(spark, folder, tracking):
+    spark.sql(
+        f"CREATE TABLE t (id BIGINT, n INT, text STRING, part INT) TBLPROPERTIES ({VECTORS},"
+        f" 'delta.enableChangeDataFeed' = 'true', 'delta.enableRowTracking' = '{tracking}')"
+    )
+    spark.sql("INSERT INTO t SELECT id, 0, 'a', 1 FROM range(2000)")
+    for step in range(1, 41):
+        offer(spark, [(key, step, "b", 1) for key in (step, 1000 + step, 2000 - step)])
+        spark.sql(UPSERT)
+    assert query(spark, "SELECT count(DISTINCT _metadata.file_name) FROM t")[0][0] <= 10
+    assert query(spark, "SELECT count(*), sum(n) FROM t") == [(2000, 3 * sum(range(41)))]
+    assert query(spark, "SELECT count(*) FROM table_changes('t', 2)") == [(2 * 3 * 40,)]
+    if tracking == "true":
+        moved = "_metadata.row_id <> id OR _metadata.row_commit_version <> n + 1"
+        assert query(spark, f"SELECT id FROM t WHERE {moved}") == []
+    assert len(read_by_delta_rs(folder)) == 2000
+
+
 def test_a_repeated_match_names_its_key(spark):
     create(spark, "rewrite")
     spark.sql("INSERT INTO t SELECT id, 1, 'a', 1 FROM range(200000)")
@@ -185,7 +215,8 @@ def test_a_repeated_match_names_its_key(spark):
 
 def test_a_failed_write_leaves_no_file(spark, folder):
     spark.sql(
-        "CREATE TABLE t (id BIGINT NOT NULL, text STRING) TBLPROPERTIES ('delta.targetFileSize' = '1')"
+        "CREATE TABLE t (id BIGINT NOT NULL, text STRING)"
+        " TBLPROPERTIES ('delta.targetFileSize' = '1')"
     )
     with pytest.raises(bayou.Error, match="NOT NULL"):
         spark.sql("INSERT INTO t SELECT nullif(id, 1500000), 'text' FROM range(1500001)")
@@ -197,7 +228,8 @@ def test_a_random_source_is_computed_once(spark):
     for first in range(0, 1000, 100):
         spark.sql(f"INSERT INTO t SELECT id, 0, 'a', 1 FROM range({first}, {first + 100})")
     spark.sql(
-        "CREATE TEMPORARY VIEW s AS SELECT floor(rand() * 1000) AS id, 1 AS n, 'b' AS text, 1 AS part"
+        "CREATE TEMPORARY VIEW s AS"
+        " SELECT floor(rand() * 1000) AS id, 1 AS n, 'b' AS text, 1 AS part"
     )
     for _ in range(10):
         assert query(spark, UPSERT) == [(1, 1, 0, 0)]
@@ -256,7 +288,8 @@ def test_a_second_statement_under_one_transaction_version_is_refused(spark):
 
 def test_zorder_lets_a_filter_on_either_column_skip_files(spark, folder):
     spark.sql(
-        "CREATE TABLE t AS SELECT id % 500 AS x, lpad(id div 500, 3, '0') AS y, md5(string(id)) AS text FROM range(250000)"
+        "CREATE TABLE t AS SELECT id % 500 AS x, lpad(id div 500, 3, '0') AS y,"
+        " md5(string(id)) AS text FROM range(250000)"
     )
     spark.sql("SET spark.databricks.delta.optimize.maxFileSize = 500kb")
     spark.sql("OPTIMIZE t ZORDER BY (x, y)")

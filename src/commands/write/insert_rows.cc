@@ -1,14 +1,21 @@
 #include "commands/write/insert_rows.h"
 
 #include <algorithm>
+#include <atomic>
+#include <numeric>
 #include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "commands/session/plain_scan.h"
 #include "commands/write/assignments.h"
+#include "commands/write/change_rows.h"
+#include "commands/write/not_null.h"
 #include "delta/column_metadata.h"
+#include "engine/direct_scan.h"
 #include "engine/spooled_source.h"
 #include "sql/functions/cast.h"
+#include "sql/parser.h"
 
 namespace bayou::commands {
 namespace {
@@ -41,6 +48,32 @@ bool IsAllDefault(const sql::ValueRows& rows, size_t column) {
   return std::ranges::none_of(rows, [&](const auto& row) { return row[column].has_value(); });
 }
 
+// Takes rows that are as the table stores them.
+class InsertSink final : public engine::Sink {
+ public:
+  InsertSink(Outputs& outputs, std::atomic<int64_t>& count)
+      : table_(*outputs.plan().table),
+        outputs_(outputs),
+        count_(count),
+        columns_(table_.schema().size()) {
+    std::iota(columns_.begin(), columns_.end(), 0);
+  }
+
+  void Add(Batch& rows, size_t) override {
+    CheckNotNull(table_, columns_, rows);
+    outputs_.Insert(rows);
+    count_ += static_cast<int64_t>(rows.size);
+  }
+
+  void Finish() override {}
+
+ private:
+  const delta::Definition& table_;
+  Outputs::Lease outputs_;
+  std::atomic<int64_t>& count_;
+  std::vector<size_t> columns_;
+};
+
 }  // namespace
 
 InsertedRows::InsertedRows(const ast::Query& query, Matching matching,
@@ -52,7 +85,10 @@ InsertedRows::InsertedRows(const ast::Query& query, Matching matching,
       constants_(std::move(constants)),
       context_(context) {
   if (matching == Matching::kByPosition) cells_ = context.analyzer().AnalyzeValues(query);
-  if (!cells_) query_ = context.analyzer().AnalyzeQuery(query);
+  if (!cells_) {
+    query_ = context.analyzer().AnalyzeQuery(query);
+    source_ = FindWholeSource(query, context);
+  }
   schema_ = cells_ ? DescribeCells(*cells_) : query_.schema;
   if (matching == Matching::kByPosition) NameColumns(columns, table);
 
@@ -81,7 +117,7 @@ void InsertedRows::NameColumns(const std::vector<std::string>& columns, const Sc
   schema_ = NameByPosition(wanted, std::move(schema_));
 }
 
-std::vector<size_t> InsertedRows::Destinations(const Schema& table, bool allow_missing) const {
+std::vector<size_t> InsertedRows::Destinations(const Schema& table) const {
   std::vector<size_t> destinations;
   Schema extra;
   for (const Field& field : schema_) {
@@ -105,7 +141,7 @@ std::vector<size_t> InsertedRows::Destinations(const Schema& table, bool allow_m
     const Field& column = table[i];
     if (constants_.contains(i) || FindField(schema_, column.name)) continue;
     const bool has_default = column.metadata.contains(std::string(delta::kCurrentDefaultKey));
-    if (by_position && !allow_missing && !has_default) {
+    if (by_position && !allows_missing_ && !has_default) {
       Fail("DELTA_INSERT_COLUMN_ARITY_MISMATCH",
            "The table has {} columns ({}), and the new rows have {}. List the columns to fill.",
            table.size(), ListNames(table), schema_.size() + constants_.size());
@@ -121,11 +157,11 @@ std::vector<size_t> InsertedRows::Destinations(const Schema& table, bool allow_m
 sql::Term InsertedRows::Store(const sql::Term& value, const Field& column) const {
   const bool by_name = matching_ == Matching::kByName;
   return Conform(value, column.type, SpellName(column.name),
-                 {by_name, by_name, "DELTA_METADATA_MISMATCH"}, context_.terms());
+                 {by_name, by_name || allows_missing_, "DELTA_METADATA_MISMATCH"},
+                 context_.terms());
 }
 
-std::string InsertedRows::ListValues(const Schema& table,
-                                     std::span<const size_t> destinations) const {
+std::string InsertedRows::ListValues(const Schema& table, std::span<const size_t> destinations) {
   Schema stored;
   for (const size_t column : destinations) {
     stored.push_back(table[column]);
@@ -152,13 +188,18 @@ std::string InsertedRows::ListValues(const Schema& table,
     }
   }
 
-  const std::string scan = context_.Scan(engine::MakeBatchSource(stored, std::move(literals)));
-  if (computed.empty()) return scan;
+  const auto source = engine::MakeBatchSource(stored, std::move(literals));
+  const std::string scan = context_.Scan(source);
+  if (computed.empty()) {
+    source_ = source;
+    return scan;
+  }
   return Format("(SELECT * FROM {} UNION ALL VALUES {})", scan, Join(computed, ", "));
 }
 
-RowPlan InsertedRows::Plan(const Schema& table, bool allow_missing) const {
-  const std::vector<size_t> destinations = Destinations(table, allow_missing);
+RowPlan InsertedRows::Plan(const Schema& table, bool allow_missing) {
+  allows_missing_ = allow_missing;
+  const std::vector<size_t> destinations = Destinations(table);
   Action action{Action::Kind::kInsert, std::vector<std::optional<sql::Term>>(table.size())};
   for (const auto& [column, value] : constants_) {
     action.values[column] = Store(value, table[column]);
@@ -178,6 +219,33 @@ RowPlan InsertedRows::Plan(const Schema& table, bool allow_missing) const {
   }
   const std::string from = cells_ ? ListValues(table, destinations) : "(" + query_.sql + ")";
   return {.from = from + " " + kSelected, .actions = {std::move(action)}};
+}
+
+std::optional<std::vector<size_t>> InsertedRows::FindUnchangedColumns(
+    const RowPlan& plan, const delta::Definition& table) const {
+  if (!source_ || !plan.checks.empty() || !table.Constraints().empty()) return std::nullopt;
+
+  std::vector<size_t> columns;
+  for (const Field& column : table.schema()) {
+    const std::optional<size_t> position = FindField(schema_, column.name);
+    if (!position || source_->schema()[*position].type != column.type || IsComputed(column) ||
+        !sql::ParseLengthLimits(column).empty()) {
+      return std::nullopt;
+    }
+    columns.push_back(*position);
+  }
+  return columns;
+}
+
+int64_t InsertedRows::Write(const RowPlan& plan, TableWrite& write) const {
+  const auto columns = FindUnchangedColumns(plan, write.definition());
+  if (!columns || context_.explains()) return ChangeRows(plan, nullptr, write).inserted;
+
+  std::atomic<int64_t> count = 0;
+  engine::ScanDirectly(
+      *source_, *columns, [&] { return std::make_unique<InsertSink>(write.outputs(), count); },
+      context_.workers());
+  return count;
 }
 
 }  // namespace bayou::commands

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/database.h"
+
+namespace bayou::engine {
+
+// Hands `columns` of all rows of `source` to sinks, on all threads and in any order. It spares a
+// query that computes nothing DuckDB's planning, and the copies into and out of its vectors.
+void ScanDirectly(const Source& source, const std::vector<size_t>& columns,
+                  const SinkFactory& make_sink, Workers& workers);
+
+}  // namespace bayou::engine
