@@ -229,3 +229,17 @@ def test_text_exports_hold_their_values(spark: SparkSession, tmp_path: Path) -> 
         "part=x%2Fy": '{"n":1,"text":"a,b"}\n',
         "part=__HIVE_DEFAULT_PARTITION__": '{"n":2}\n',
     }
+
+
+def test_a_table_s_schema_has_its_comments_and_can_make_another(spark: SparkSession) -> None:
+    spark.sql("CREATE TABLE t (n INT NOT NULL COMMENT 'a count', text STRING)")
+    copy = DeltaTable.create(spark).tableName("u").addColumns(spark.table("t").schema).execute()
+    assert [field.metadata for field in copy.toDF().schema] == [{"comment": "a count"}, {}]
+    assert copy.toDF().schema == spark.table("t").schema
+    copy.toDF().createOrReplaceTempView("v")
+    assert spark.table("v").dtypes == [("n", "int"), ("text", "string")]
+
+
+def test_explain_prints_the_sql(staff: DataFrame, capsys: pytest.CaptureFixture[str]) -> None:
+    staff.groupBy("dept").count().explain()
+    assert "GROUP BY" in capsys.readouterr().out

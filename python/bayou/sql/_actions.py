@@ -49,10 +49,8 @@ class Actions:
         print(self.schema.treeString(level))
 
     def explain(self, extended: bool | str | None = None, mode: str | None = None) -> None:
-        """Prints the engine's plan, which has one form whatever the arguments ask for."""
-        query, tables = self._plan.query()
-        for line in self.sparkSession._run(f"EXPLAIN {query}", tables).collect():
-            print(line[0])
+        """Prints the Spark SQL that the steps have built, whatever the arguments ask for."""
+        print(self._plan.query()[0])
 
     def show(self, n: int = 20, truncate: bool | int = True, vertical: bool = False) -> None:
         characters = _SHOWN_CHARACTERS if truncate is True else int(truncate)

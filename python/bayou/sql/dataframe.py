@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import cached_property, reduce
 from operator import and_
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, overload
 
@@ -54,6 +54,17 @@ class DataFrame(Actions):
         # The table's name in SQL, if this is the whole of a table's newest version.
         self._table = table
         self.is_cached = False
+
+    @cached_property
+    def schema(self) -> StructType:
+        """A whole table's columns also have their comments."""
+        schema = super().schema
+        if self._table is not None:
+            described = self._plan.engine.ask(f"DESCRIBE TABLE {self._table}")
+            for field, row in zip(schema, described, strict=False):
+                if row.comment is not None and row.col_name == field.name:
+                    field.metadata["comment"] = row.comment
+        return schema
 
     def _then(self, plan: Plan) -> DataFrame:
         return DataFrame(self.sparkSession, plan)
