@@ -15,6 +15,9 @@
 namespace bayou {
 
 inline constexpr std::string_view kKernelFunction = "kernel";
+// The same, for a kernel that raises no error. DuckDB may run it on a dictionary's values, and
+// ahead of other filters.
+inline constexpr std::string_view kInfallibleKernelFunction = "infallible_kernel";
 // The same, but DuckDB never folds, shares or moves a call of it.
 inline constexpr std::string_view kVolatileKernelFunction = "volatile_kernel";
 

@@ -50,10 +50,16 @@ void CompleteRow(Row& row) {
   }
 }
 
-void CollectList(Row& row) { row.result().SetElements(Present(row[0])); }
+// The arguments are the group, and whether to leave out NULLs.
+std::vector<Cell> Collected(const Row& row) {
+  return row[1].truth() || row[0].is_null() ? Present(row[0]) : row[0].elements();
+}
+
+void CollectList(Row& row) { row.result().SetElements(Collected(row)); }
 
 void CollectSet(Row& row) {
-  std::vector<Cell> values = Sorted(row[0], false);
+  std::vector<Cell> values = Collected(row);
+  std::sort(values.begin(), values.end());
   values.erase(std::unique(values.begin(), values.end()), values.end());
   row.result().SetElements(values);
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/text_cursor.h"
+#include "base/unicode.h"
 #include "engine/kernels/cast.h"
 #include "engine/kernels/row.h"
 #include "engine/kernels/text_options.h"
@@ -48,7 +49,8 @@ bool ReadField(const std::string& text, Target target, const TextOptions& option
 
 void FromCsv(Row& row) {
   const TextOptions& options = TextOptions::Of(row);
-  const size_t width = row.result().type().fields().size();
+  const Schema& fields = row.result().type().fields();
+  const size_t width = fields.size() - (fields.back().name == options.corrupt_field ? 1 : 0);
   TextCursor cursor(row[0].text());
   bool fits = true;
   size_t count = 0;
@@ -61,17 +63,24 @@ void FromCsv(Row& row) {
     ++count;
   } while (cursor.Take(options.separator));
 
-  if (options.fail_fast && (!fits || count != width)) {
-    Fail("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "{} is not CSV of the type {}.",
-         Show(row[0]), row.result().type().ToString());
+  if (!fits || count != width) options.HandleMalformed(row);
+}
+
+// "[41 42]".
+std::string SpellBytes(std::string_view bytes) {
+  std::vector<std::string> digits;
+  for (const char byte : bytes) {
+    digits.push_back(ToHex({&byte, 1}));
   }
+  return "[" + Join(digits, " ") + "]";
 }
 
 std::string SpellField(Cell value, const TextOptions& options, Row& row) {
   if (value.is_null()) return options.null_text;
   const bool is_moment =
       value.type().id() >= TypeId::kDate && value.type().id() <= TypeId::kTimestampNtz;
-  const std::string whole = is_moment ? options.SpellMoment(value, row) : Spell(value, row);
+  std::string whole = is_moment ? options.SpellMoment(value, row) : Spell(value, row);
+  if (value.type() == TypeId::kBinary) whole = SpellBytes(value.text());
   const std::string_view text = TrimBlanks(whole);
   const bool is_plain =
       text.find(options.separator) == std::string_view::npos &&

@@ -163,7 +163,12 @@ void MonthsBetween(Row& row) {
   auto months = static_cast<double>(end_month - start_month);
   if (end_time / kMicrosPerDay != start_time / kMicrosPerDay &&
       !(is_last_day(end_month, end_time) && is_last_day(start_month, start_time))) {
-    const int64_t seconds = end_time / kMicrosPerSecond - start_time / kMicrosPerSecond;
+    // Within its day, a time counts the seconds that have really passed.
+    const auto seconds_in_month = [&](size_t argument, int64_t time) {
+      const int64_t midnight = row.zone().ToInstant(Local(row, argument) - time % kMicrosPerDay);
+      return (time - time % kMicrosPerDay + row[argument].integer() - midnight) / kMicrosPerSecond;
+    };
+    const int64_t seconds = seconds_in_month(0, end_time) - seconds_in_month(1, start_time);
     months += static_cast<double>(seconds) / (31 * 86'400);
     if (row.size() == 2 || row[2].truth()) months = std::floor(months * 1e8 + 0.5) / 1e8;
   }

@@ -65,7 +65,6 @@ class Reader {
         return false;
       }
     }
-    if (target.type().id() == kMap) target.CheckKeys();
     return fits;
   }
 
@@ -127,11 +126,7 @@ void FromJson(Row& row) {
     if (lone_element ? reader.ReadList({json, 1}, result) : reader.Read(*json, result)) return;
   }
 
-  if (TextOptions::Of(row).fail_fast) {
-    Fail("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "{} is not JSON of the type {}.",
-         Show(row[0]), type.ToString());
-  }
-  if (type.id() == kStruct) result.Field(0);
+  TextOptions::Of(row).HandleMalformed(row);
 }
 
 void AppendJson(Cell value, const TextOptions& options, Row& row, std::string& text);

@@ -82,8 +82,11 @@ void Match(const Json& json, Path path, Style style, std::vector<std::string>& m
 }
 
 void GetJsonObject(Row& row) {
-  const auto& path = row.Prepared<std::optional<std::vector<PathStep>>>(
-      row[1].text(), [&] { return ParsePath(row[1].text()); });
+  const auto& path = row.Prepared<std::optional<std::vector<PathStep>>>(row[1].text(), [&] {
+    // Only the paths of variants may have double quotes.
+    return row[1].text().find("[\"") == std::string_view::npos ? ParsePath(row[1].text())
+                                                               : std::nullopt;
+  });
   const Json* json = path ? ParseFirstArgument(row) : nullptr;
   std::vector<std::string> matches;
   if (json) Match(*json, *path, Style::kRaw, matches);

@@ -228,7 +228,8 @@ void Execute(duckdb::DataChunk& input, duckdb::ExpressionState& state, Vector& r
 
 void RegisterKernels(duckdb::DatabaseInstance& database) {
   duckdb::ExtensionLoader loader(database, "bayou");
-  for (const std::string_view name : {kKernelFunction, kVolatileKernelFunction}) {
+  for (const std::string_view name :
+       {kKernelFunction, kInfallibleKernelFunction, kVolatileKernelFunction}) {
     duckdb::ScalarFunction function(duckdb::Identifier(std::string(name)), {},
                                     duckdb::LogicalType::ANY, Execute);
     function.GetSignature().AddParameter("call", duckdb::LogicalType::VARCHAR);
@@ -236,7 +237,7 @@ void RegisterKernels(duckdb::DatabaseInstance& database) {
     function.SetBindCallback(Bind);
     function.SetInitStateCallback(StartThread);
     function.SetNullHandling(duckdb::FunctionNullHandling::SPECIAL_HANDLING);
-    function.SetFallible();
+    if (name != kInfallibleKernelFunction) function.SetFallible();
     if (name == kVolatileKernelFunction) function.SetVolatile();
     loader.RegisterFunction(std::move(function));
   }

@@ -10,6 +10,8 @@ namespace {
 void AddEntry(Target map, Cell key, Cell value) {
   const auto [key_target, value_target] = map.AppendEntry();
   key_target.Copy(key);
+  // Spark has no key -0.0.
+  if (key.type().is_floating() && !key.is_null()) key_target.SetReal(key.real() + 0.0);
   value_target.Copy(value);
 }
 

@@ -23,6 +23,8 @@ void SetOption(std::string_view written, std::string_view value, TextOptions& op
     options.ntz_pattern.emplace(value);
   } else if ((name == "sep" || name == "delimiter") && !value.empty()) {
     options.separator = value == "\\t" ? "\t" : value;
+  } else if (name == "columnnameofcorruptrecord") {
+    options.corrupt_field = value;
   } else if (name == "nullvalue") {
     options.null_text = value;
   } else if ((name == "quote" || name == "escape") && value.size() == 1) {
@@ -61,6 +63,19 @@ std::string TextOptions::SpellMoment(Cell moment, Row& row) const {
                                                  : "yyyy-MM-dd'T'HH:mm:ss.SSS");
   }
   return pattern->Spell(moment.integer(), moment.type(), row);
+}
+
+void TextOptions::HandleMalformed(Row& row) const {
+  const DataType& type = row.result().type();
+  if (fail_fast) {
+    Fail("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "{} is not a record of the type {}.",
+         Show(row[0]), type.ToString());
+  }
+  for (size_t i = 0; type.id() == TypeId::kStruct && i < type.fields().size(); ++i) {
+    const Target field = row.result().Field(i);
+    if (type.fields()[i].name == corrupt_field && field.type() == TypeId::kString)
+      field.Copy(row[0]);
+  }
 }
 
 bool TextOptions::Read(std::string_view text, Target target, Row& row) const {

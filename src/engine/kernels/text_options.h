@@ -20,7 +20,12 @@ struct TextOptions {
   // whether `text` is valid.
   bool Read(std::string_view text, Target target, Row& row) const;
 
+  // For a first argument that does not fit the result's type: throws, or keeps what was read and
+  // puts the text in the field for corrupt records.
+  void HandleMalformed(Row& row) const;
+
   bool fail_fast = false;
+  std::string corrupt_field = "_corrupt_record";
   bool ignore_null_fields = true;
   std::optional<DatetimePattern> date_pattern;
   std::optional<DatetimePattern> timestamp_pattern;

@@ -71,7 +71,12 @@ bool ConvertContainer(const Variant& from, Target to, Row& row) {
 void ParseJson(Row& row) {
   const auto make = [] { return JsonParser(JsonParser::Syntax::kStandard); };
   const Json* json = row.Prepared<JsonParser>("", make).Parse(row[0].text());
-  if (json) return SetVariant(*json, row.result());
+  try {
+    if (json) return SetVariant(*json, row.result());
+  } catch (const Error& error) {
+    Fail("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "Cannot parse {}. {}", Show(row[0]),
+         error.message());
+  }
   if (row.lenient()) return;
   Fail("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
        "{} is not JSON. try_parse_json gives NULL instead.", Show(row[0]));

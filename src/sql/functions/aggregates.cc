@@ -1,6 +1,7 @@
 // Aggregates. Where DuckDB has none that agrees with Spark's, a kernel reads the group as a list.
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/interval_text.h"
@@ -20,6 +21,10 @@ Term Aggregate(const Invocation& call, std::string_view function, const DataType
   if (!call.within_group.empty() && order.empty()) {
     Fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "`{}` takes no WITHIN GROUP.",
          call.name);
+  }
+  if (call.ignore_nulls) {
+    Fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
+         "`{}` takes no IGNORE NULLS or RESPECT NULLS.", call.name);
   }
   if (call.distinct && call.window) {
     Fail("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "`{}` cannot be DISTINCT over a window.",
@@ -123,8 +128,8 @@ Term Average(Invocation& call) {
 
 // The target is "first" or "last".
 Term FirstOrLast(Invocation& call) {
-  const bool skips_nulls =
-      call.ignore_nulls.value_or(call.size() == 2 && call.Constant(1) == Value(int64_t{1}));
+  const bool skips_nulls = std::exchange(call.ignore_nulls, {})
+                               .value_or(call.size() == 2 && call.Constant(1) == Value(int64_t{1}));
   if (call.window && !call.filter) {
     return Aggregate(call, Format("{}_value", call.target()), call[0].type, {call[0]},
                      skips_nulls ? " IGNORE NULLS" : "");
@@ -146,8 +151,9 @@ Term Collect(Invocation& call) {
     call.RequireOrderable(call[0].type);
     call.distinct = !call.window;
   }
+  const bool skips_nulls = std::exchange(call.ignore_nulls, {}).value_or(true);
   const Term values = Gather(call, call[0]);
-  Term term = call.Kernel(call.target(), values.type, {values});
+  Term term = call.Kernel(call.target(), values.type, {values, BooleanLiteral(skips_nulls)});
   term.nullable = false;
   return term;
 }
@@ -180,22 +186,29 @@ bool TakeOrderedValue(Invocation& call) {
   return key.descending;
 }
 
-Term PercentileOf(Invocation& call, const DataType& type, bool descending) {
-  if (!call[1].foldable) call.Mismatch("NON_FOLDABLE_INPUT", "needs constant percentages");
+Term PercentileOf(Invocation& call, const Term& group, bool descending) {
+  if (!call[1].foldable || call[1].literal == Value())
+    call.Mismatch("NON_FOLDABLE_INPUT", "needs constant percentages");
+  const DataType& type = group.type.element();
   const bool several = call[1].type.id() == kArray;
   call.CastTo(1, several ? DataType::Array(kDouble) : kDouble);
   return call.Kernel(call.target(), several ? DataType::Array(type) : type,
-                     {Gather(call, call[0]), call[1], BooleanLiteral(descending)});
+                     {group, call[1], BooleanLiteral(descending)});
 }
 
 Term Percentile(Invocation& call) {
   const bool descending = call.function.name.starts_with("percentile_") && TakeOrderedValue(call);
   call.Default(1, Literal(0.5, kDouble));
   call.Coerce(0, "double");
-  return PercentileOf(call, kDouble, descending);
+  if (call.size() == 2) return PercentileOf(call, Gather(call, call[0]), descending);
+  const Term copies =
+      call.Apply("array_repeat", {call[0], call.Apply("coalesce", {call[2], IntegerLiteral(0)})});
+  return PercentileOf(call, call.Apply("flatten", {Gather(call, copies)}), descending);
 }
 
-Term ApproximatePercentile(Invocation& call) { return PercentileOf(call, call[0].type, false); }
+Term ApproximatePercentile(Invocation& call) {
+  return PercentileOf(call, Gather(call, call[0]), false);
+}
 
 // Of equally frequent values, gives the lowest, or the highest in descending order.
 Term Mode(Invocation& call) {
@@ -266,7 +279,7 @@ constexpr Function kFunctions[] = {
     {"regr_intercept", "double, double", Regression},
     {"regr_r2", "double, double", Regression},
     {"median", "numeric", Percentile, "percentile"},
-    {"percentile", "numeric, double|array", Percentile},
+    {"percentile", "numeric, double|array, integral?", Percentile},
     {"percentile_cont", "double", Percentile, "percentile"},
     {"percentile_disc", "double", Percentile},
     {"percentile_approx", "numeric|date|timestamp|timestamp_ntz, double|array, integral?",

@@ -77,7 +77,8 @@ Term Subscript(Invocation& call) {
 
 Term ElementAt(Invocation& call) {
   if (call[0].type.id() == kMap) return MapValue(call);
-  if (call[1].type == kLong) call.Mismatch("UNEXPECTED_INPUT_TYPE", "needs an INT position");
+  if (call[1].type == kLong || !call[1].type.is_integral())
+    call.Mismatch("UNEXPECTED_INPUT_TYPE", "needs an INT position");
   call.Coerce(1, "int");
   // An index of 0 is an error even for try_element_at.
   const std::string kernel(call.function.name);
@@ -118,7 +119,10 @@ Term Extreme(Invocation& call) {
 }
 
 Term SetOperation(Invocation& call) {
-  const DataType type = call.Unify(0, 1, false);
+  if (!WiderType(call[0].type, call[1].type, {.promote_strings = false, .widen_decimals = false})) {
+    call.Mismatch("BINARY_ARRAY_DIFF_TYPES", "needs arrays of one type");
+  }
+  const DataType type = call.Unify();
   call.RequireOrderable(type);
   return call.Kernel(call.target() == "arrays_overlap" ? kBoolean : type);
 }

@@ -225,7 +225,8 @@ std::optional<DataType> ImplicitType(const DataType& from, std::string_view kind
     const std::string_view choice = cursor.TakeUntil("|");
     if (choice.starts_with("only ")) {
       const std::string_view exact = choice.substr(choice.find(' ') + 1);
-      if (IsOfKind(from, exact) || from == TypeId::kVoid) return ConcreteType(exact);
+      if (IsOfKind(from, exact)) return from;
+      if (!first_conversion && from == TypeId::kVoid) first_conversion = ConcreteType(exact);
       continue;
     }
     if (IsOfKind(from, choice)) return from;

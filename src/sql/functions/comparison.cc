@@ -26,8 +26,9 @@ DataType ComparedAs(const Term& term, const DataType& other) {
   return term.type.is_integral() && other.id() == kDecimal ? DecimalFor(term) : term.type;
 }
 
-DataType ComparisonType(const DataType& left, const DataType& right) {
-  const std::optional<DataType> type = WiderType(left, right, {.ignore_field_names = true});
+DataType ComparisonType(const DataType& left, const DataType& right, bool in_list) {
+  const std::optional<DataType> type = WiderType(
+      left, right, {.promote_strings = !left.is_nested() || in_list, .ignore_field_names = true});
   if (!type) {
     Fail("DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES", "Cannot compare {} with {}. Cast one of them.",
          Describe(left), Describe(right));
@@ -58,11 +59,11 @@ void PadChars(Terms& terms, Context& context) {
   }
 }
 
-// Converts a value and all that it is compared with.
-void ConvertForComparison(Terms& terms, Context& context) {
+// Converts a value and all that it is compared with. Only IN converts strings inside nested values.
+void ConvertForComparison(Terms& terms, Context& context, bool in_list = false) {
   DataType type = ComparedAs(terms[0], terms[1].type);
   for (size_t i = 1; i < terms.size(); ++i) {
-    type = ComparisonType(type, ComparedAs(terms[i], type));
+    type = ComparisonType(type, ComparedAs(terms[i], type), in_list);
   }
   if (type == kString && std::ranges::any_of(terms, &Term::char_length)) PadChars(terms, context);
   for (Term& term : terms) {
@@ -90,7 +91,7 @@ Term Inequality(Invocation& call) {
 }
 
 Term In(Invocation& call) {
-  ConvertForComparison(call.arguments, call.context);
+  ConvertForComparison(call.arguments, call.context, true);
   if (call[0].type.is_nested()) return call.Kernel(kBoolean);
   return Native("({} IN ({}))", kBoolean, call.arguments);
 }

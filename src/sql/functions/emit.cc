@@ -20,6 +20,15 @@ std::string JoinSql(std::span<const Term> terms, std::string_view separator) {
   return sql;
 }
 
+// The kernels that have a result for all arguments, and that filters and keys often use.
+constexpr std::string_view kInfallibleKernels[] = {
+    "upper",           "lower",          "initcap", "substring",
+    "right",           "trim",           "ltrim",   "rtrim",
+    "substring_index", "translate",      "reverse", "locate",
+    "concat",          "concat_ws",      "hash",    "xxhash64",
+    "crc32",           "sha2",           "hex",     "base64",
+    "get_json_object", "array_contains", "compare", "sort_key"};
+
 }  // namespace
 
 Term Derive(std::string sql, const DataType& type, std::span<const Term> inputs) {
@@ -54,12 +63,13 @@ Term Kernel(KernelCall call, const Terms& arguments, std::string_view function) 
   for (const Term& argument : arguments) {
     call.arguments.push_back(argument.type);
   }
+  if (std::ranges::count(kInfallibleKernels, call.name) > 0) function = kInfallibleKernelFunction;
   Term term = Derive(Format("{}({}{}{})", function, QuoteString(call.Encode()),
                             arguments.empty() ? "" : ", ", JoinSql(arguments, ", ")),
                      call.result, arguments);
   term.nullable = true;
-  term.foldable &= function == kKernelFunction;
-  return call.lenient ? term : Fallible(std::move(term));
+  term.foldable &= function != kVolatileKernelFunction;
+  return call.lenient || function == kInfallibleKernelFunction ? term : Fallible(std::move(term));
 }
 
 Term NativeCast(const Term& term, const DataType& type) {

@@ -53,7 +53,7 @@ Term MapFromEntries(Invocation& call) {
 }
 
 Term MapConcat(Invocation& call) {
-  return call.Kernel(call.size() == 0 ? DataType::Map(kString, kString) : call.Unify());
+  return call.Kernel(call.size() == 0 ? DataType::Map(kString, kString) : call.Unify(0, 1, false));
 }
 
 Term Keys(Invocation& call) {

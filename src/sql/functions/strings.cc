@@ -28,7 +28,7 @@ DataType UnifyText(Invocation& call, size_t first, size_t end) {
 Term Concat(Invocation& call) {
   if (call.size() == 0) return StringLiteral("");
   const auto is_array = [](const Term& term) { return term.type.id() == kArray; };
-  if (std::ranges::any_of(call.arguments, is_array)) return call.Kernel(call.Unify());
+  if (std::ranges::all_of(call.arguments, is_array)) return call.Kernel(call.Unify());
   const DataType type = UnifyText(call, 0, call.size());
   // DuckDB's operator nests, and copies the text once more at each level.
   constexpr size_t kMostNative = 4;
@@ -153,7 +153,7 @@ constexpr Function kFunctions[] = {
     {"quote", "string", ByKernel<kString>},
     {"format_string", "string, any...", ByKernel<kString>},
     {"printf", "string, any...", ByKernel<kString>, "format_string"},
-    {"format_number", "numeric, int|string", ByKernel<kString>},
+    {"format_number", "only numeric, int|string", ByKernel<kString>},
     {"hex", "bigint|binary|string", ByKernel<kString>},
     {"unhex", "string", ByKernel<kBinary>},
     {"base64", "binary", ByKernel<kString>},
