@@ -117,7 +117,7 @@ TEST(RewriteTest, ManySmallChangesLeaveAFileAboutAsSmallAsANewOne) {
         .replacements = {Set(rows, fresh.columns[0]), Set(rows, fresh.columns[1])}};
     file = Rewrite(OpenBytes(file), {schema}, {edits}).bytes;
   }
-  EXPECT_LT(file.size(), first_size * 104 / 100);
+  EXPECT_LT(file.size(), first_size * 101 / 100);
 }
 
 TEST(RewriteTest, AWidenedColumnIsEncodedAlone) {

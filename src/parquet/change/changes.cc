@@ -134,26 +134,4 @@ void ApplyChanges(const Entries& page, std::span<const Change> changes, const En
   out.Append(page.Slice(kept, page.end()));
 }
 
-void FindKeptBytes(const Values& old, size_t old_start, std::span<const Change> changes,
-                   const Values& fresh, std::vector<KeptRange>& kept) {
-  kept.clear();
-  size_t next_value = 0;
-  uint32_t new_position = 0;
-  const auto keep_up_to = [&](size_t end_value) {
-    const auto begin = static_cast<uint32_t>(old_start + old.Slice(0, next_value).PlainSize());
-    const auto end = static_cast<uint32_t>(old_start + old.Slice(0, end_value).PlainSize());
-    if (begin < end) kept.push_back({begin, end, new_position});
-    new_position += end - begin;
-  };
-
-  for (const Change& change : changes) {
-    keep_up_to(change.old_begin.value);
-    next_value = change.old_end.value;
-    if (const size_t added = change.fresh_end.value - change.fresh_begin.value) {
-      new_position += fresh.Slice(change.fresh_begin.value, added).PlainSize();
-    }
-  }
-  keep_up_to(old.count);
-}
-
 }  // namespace bayou::parquet

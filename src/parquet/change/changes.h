@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "parquet/format/entries.h"
-#include "parquet/format/snappy_splice.h"
 
 namespace bayou::parquet {
 
@@ -59,10 +58,5 @@ class ChangeFinder {
 // Appends `page` as the changes leave it. `fresh` holds indices if the page does.
 void ApplyChanges(const Entries& page, std::span<const Change> changes, const Entries& fresh,
                   EntryBuffer& out);
-
-// Sets where the changes move the bytes of `old`, which are PLAIN and start at `old_start`. The new
-// positions count from the first value.
-void FindKeptBytes(const Values& old, size_t old_start, std::span<const Change> changes,
-                   const Values& fresh, std::vector<KeptRange>& kept);
 
 }  // namespace bayou::parquet

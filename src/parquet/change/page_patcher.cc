@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "parquet/write/chunk_encoder.h"
-#include "parquet/write/value_keys.h"
 
 namespace bayou::parquet {
 namespace {
@@ -26,17 +25,6 @@ Buffer FindUsed(std::span<const uint32_t> indices, size_t dictionary_size) {
         static_cast<uint8_t*>(std::memchr(first_unused, 0, flags + dictionary_size - first_unused));
   }
   return used;
-}
-
-// A spliced page is a little larger than a newly compressed one, and no page knows how often it has
-// been spliced. So each draws its allowance by lot, from nothing up to this share of its size. The
-// more a splice would add, the likelier the page is compressed anew, and over any number of changes
-// the mean excess stays below that share.
-size_t AllowedGrowth(Bytes stream) {
-  constexpr size_t kShare = 40;
-  if (stream.size() < kShare) return 0;
-  const uint64_t lot = Mix(Load<uint64_t>(stream.data() + stream.size() / 2), stream.size());
-  return lot % (stream.size() / kShare + 1);
 }
 
 }  // namespace
@@ -148,24 +136,8 @@ bool PagePatcher::PatchPlain(const Page& page, Run& run) {
   ApplyChanges(run.page, changes_, run.fresh, patched_);
   if (patched_.count() == 0) return true;
   run.leaf.Measure(patched_.view(), run.out.measured);
-  run.out.Add(EncodePatched(page.header, run));
+  run.out.Add(encoder_.EncodeData(run.leaf, run.codec(), patched_.view(), 0));
   return true;
-}
-
-EncodedPage PagePatcher::EncodePatched(const PageHeader& old, const Run& run) {
-  const bool has_same_bytes = old.encoding == Encoding::kPlain && run.page.values.count > 0 &&
-                              run.leaf.storage.type != PhysicalType::kBoolean;
-  if (has_same_bytes && run.codec() == Codec::kSnappy && old.is_compressed) {
-    // Each change costs a byte or two at the least.
-    const size_t max_growth = AllowedGrowth(decoder_.compressed());
-    if (2 * changes_.size() < max_growth) {
-      const size_t start = run.page.values.data - decoder_.uncompressed().data();
-      FindKeptBytes(run.page.values, start, changes_, run.fresh.values, kept_);
-      return encoder_.EncodeEdited(run.leaf, patched_.view(),
-                                   {decoder_.compressed(), kept_, max_growth});
-    }
-  }
-  return encoder_.EncodeData(run.leaf, run.codec(), patched_.view(), 0);
 }
 
 // The indices of all pages are held, since only all of them tell which values are still in use.

@@ -67,7 +67,6 @@ class PagePatcher {
 
   bool Decode(const Page& page, Run& run);
   bool PatchPlain(const Page& page, Run& run);
-  EncodedPage EncodePatched(const PageHeader& old, const Run& run);
   bool PatchIndices(Run& run);
   void HoldIndices(const Page& page, Run& run);
   bool DropUnusedValues(Run& run);
@@ -79,7 +78,6 @@ class PagePatcher {
   PageEncoder encoder_;
   Dictionary dictionary_;
   std::vector<Change> changes_;
-  std::vector<KeptRange> kept_;
   std::vector<HeldPage> held_;
   EntryBuffer patched_;
   ValueBuffer values_;

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -21,9 +20,6 @@ inline constexpr size_t kMaxShort = 64;
 // A longer literal has its length after the tag.
 inline constexpr size_t kMaxLiteralInTag = 60;
 static_assert(kMaxShort <= Buffer::kPadding);
-
-// The furthest that each kind reaches back, of the two that we write.
-inline constexpr std::array<uint32_t, 4> kMaxOffsets = {0, 0x7FF, 0xFFFF, 0};
 
 struct Tag {
   // Of the element whose tag is at `element`, and 0 for a literal.
@@ -90,34 +86,6 @@ inline void PassShort(const uint8_t*& element, size_t& tag) {
   const uint8_t* after_copy = element + kind + 1;
   tag = ByKind<size_t>(kind, *after_literal, *after_copy);
   element = ByKind(kind, after_literal, after_copy);
-}
-
-// The first four bytes of an element, with another offset that fits its kind.
-inline uint32_t WithOffset(uint32_t head, uint32_t offset) {
-  static constexpr std::array<uint32_t, 4> kOffsetBits = {0, 0xFFE0, 0xFFFF00, 0};
-  const uint32_t bits = offset << 8 | (offset >> 3 & 0xE0);
-  return head ^ ((head ^ bits) & kOffsetBits[head & 3]);
-}
-
-// `bytes` lie in a Buffer.
-inline void AppendLiteral(Bytes bytes, Buffer& out) {
-  const size_t length = bytes.size();
-  if (length == 0) return;
-  if (length <= kMaxLiteralInTag) {
-    out.AppendValue<uint8_t>((length - 1) << 2);
-  } else {
-    const size_t length_size = (std::bit_width(length - 1) + 7) / 8;
-    out.AppendValue<uint8_t>((kMaxLiteralInTag - 1 + length_size) << 2);
-    Store<uint32_t>(out.Extend(length_size), length - 1);
-  }
-  CopyPadded(out.Extend(length), bytes.data(), length);
-}
-
-// Of up to kMaxShort bytes, from within the reach of kCopy2.
-inline void AppendCopy(size_t length, size_t offset, Buffer& out) {
-  const size_t is_near = (length - 4 < 8) & (offset <= kMaxOffsets[kCopy1]);
-  const uint32_t tag = (length - 1 - 3 * is_near) << 2 | (kCopy2 - is_near);
-  Store(out.Extend(3 - is_near), WithOffset(tag, offset));
 }
 
 }  // namespace bayou::parquet::snappy_format

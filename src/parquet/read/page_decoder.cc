@@ -55,14 +55,9 @@ void PageDecoder::SetLeaf(const Node& leaf, Codec codec) {
   entries_left_ = 0;
 }
 
-Bytes PageDecoder::Decompress(Bytes stored, size_t size) {
-  compressed_ = stored;
-  uncompressed_ = decompressor_.Decompress(codec_, stored, size, decompressed_);
-  return uncompressed_;
-}
-
 Values PageDecoder::DecodeDictionary(const PageHeader& header, Bytes body) {
-  const Bytes encoded = Decompress(body, header.uncompressed_size);
+  const Bytes encoded =
+      decompressor_.Decompress(codec_, body, header.uncompressed_size, decompressed_);
   plain_ = DecodeToPlain(Encoding::kPlain, leaf_->storage, encoded, header.entry_count, decoded_);
   dictionary_size_ = header.entry_count;
   return NextPlain(header.entry_count);
@@ -75,7 +70,7 @@ void PageDecoder::Open(const PageHeader& header, Bytes body) {
 }
 
 Bytes PageDecoder::OpenLevelsV1(const PageHeader& header, Bytes body) {
-  ByteReader in(Decompress(body, header.uncompressed_size));
+  ByteReader in(decompressor_.Decompress(codec_, body, header.uncompressed_size, decompressed_));
   repetition_runs_ = OpenPrefixedLevels(in, header.repetition_encoding, leaf_->levels.repetition);
   definition_runs_ = OpenPrefixedLevels(in, header.definition_encoding, leaf_->levels.definition);
   return in.rest();
@@ -90,8 +85,8 @@ Bytes PageDecoder::OpenLevelsV2(const PageHeader& header, Bytes body) {
 
   const size_t levels_size = header.repetition_size + header.definition_size;
   Expect(levels_size <= header.uncompressed_size, "a page is smaller than its levels");
-  const size_t size = header.uncompressed_size - levels_size;
-  return header.is_compressed ? Decompress(in.rest(), size) : in.Take(size);
+  return decompressor_.Decompress(header.is_compressed ? codec_ : Codec::kUncompressed, in.rest(),
+                                  header.uncompressed_size - levels_size, decompressed_);
 }
 
 void PageDecoder::OpenValues(const PageHeader& header, Bytes encoded) {

@@ -28,16 +28,11 @@ class PageDecoder {
   // Up to `limit` entries of the open page.
   Entries Next(size_t limit);
 
-  // The compressed part of the open page, if it has one: as stored, and as decompressed.
-  Bytes compressed() const { return compressed_; }
-  Bytes uncompressed() const { return uncompressed_; }
-
  private:
   enum class Form { kPlain, kIndices, kBooleanRuns };
 
   Bytes OpenLevelsV1(const PageHeader& header, Bytes body);
   Bytes OpenLevelsV2(const PageHeader& header, Bytes body);
-  Bytes Decompress(Bytes stored, size_t size);
   void OpenValues(const PageHeader& header, Bytes encoded);
   Values NextValues(size_t count);
   Values NextPlain(size_t count);
@@ -47,8 +42,6 @@ class PageDecoder {
   size_t dictionary_size_ = 0;
   Decompressor decompressor_;
 
-  Bytes compressed_;
-  Bytes uncompressed_;
   size_t entries_left_ = 0;
   HybridDecoder<uint8_t> repetition_runs_;
   HybridDecoder<uint8_t> definition_runs_;

@@ -5,7 +5,6 @@
 
 #include "parquet/format/bit_packing.h"
 #include "parquet/format/hybrid.h"
-#include "parquet/format/snappy_boundaries.h"
 
 namespace bayou::parquet {
 namespace {
@@ -46,16 +45,13 @@ void PageEncoder::AppendPlain(const Values& values, PhysicalType type) {
   PackGroups(last, 1, 1, body_.Extend(1));
 }
 
-PageHeader PageEncoder::StartData(const OutputLeaf& leaf, const Entries& entries) {
+EncodedPage PageEncoder::EncodeData(const OutputLeaf& leaf, Codec codec, const Entries& entries,
+                                    size_t dictionary_size) {
   body_.Resize(0);
   AppendLevels(entries.repetition, entries.count, leaf.levels.repetition);
   AppendLevels(entries.definition, entries.count, leaf.levels.definition);
-  return {.type = PageType::kData, .entry_count = entries.count};
-}
 
-EncodedPage PageEncoder::EncodeData(const OutputLeaf& leaf, Codec codec, const Entries& entries,
-                                    size_t dictionary_size) {
-  PageHeader header = StartData(leaf, entries);
+  PageHeader header{.type = PageType::kData, .entry_count = entries.count};
   if (entries.holds_indices) {
     header.encoding = Encoding::kRleDictionary;
     const int width = IndexWidth(dictionary_size);
@@ -64,55 +60,18 @@ EncodedPage PageEncoder::EncodeData(const OutputLeaf& leaf, Codec codec, const E
   } else {
     AppendPlain(entries.values, leaf.storage.type);
   }
-  return Compress(header, codec, entries.values);
-}
-
-EncodedPage PageEncoder::EncodeEdited(const OutputLeaf& leaf, const Entries& entries,
-                                      const Ancestor& ancestor) {
-  const PageHeader header = StartData(leaf, entries);
-  for (KeptRange& range : ancestor.kept) {
-    range.new_begin += body_.size();
-  }
-  AppendPlain(entries.values, leaf.storage.type);
-  const bool is_spliced =
-      SpliceSnappy(ancestor.stream, body_.bytes(), ancestor.kept, ancestor.max_growth, compressed_);
-  return is_spliced ? Seal(header) : Compress(header, Codec::kSnappy, entries.values);
+  return Compress(header, codec);
 }
 
 EncodedPage PageEncoder::EncodeDictionary(const OutputLeaf& leaf, Codec codec,
                                           const Values& values) {
   body_.Resize(0);
   AppendPlain(values, leaf.storage.type);
-  return Compress({.type = PageType::kDictionary, .entry_count = values.count}, codec, values);
+  return Compress({.type = PageType::kDictionary, .entry_count = values.count}, codec);
 }
 
-// Whether a full search for matches gains under 5% on a sample of short byte arrays.
-bool PageEncoder::AreRandomIdentifiers(const Values& values) {
-  constexpr size_t kSampleSize = 8 << 10;
-  constexpr size_t kMaxMeanSize = kLengthSize + 64;
-  const size_t size = values.PlainSize();
-  if (values.width != 0 || size < 4 * kSampleSize || size > values.count * kMaxMeanSize)
-    return false;
-
-  const Values sample = values.Slice(values.count / 2, values.count * kSampleSize / size);
-  const Bytes text(sample.data + sample.offsets[0], sample.PlainSize());
-  CompressAtBoundaries(text, {sample.offsets, sample.count + 1}, compressed_);
-  const size_t quick_size = compressed_.size();
-  if (quick_size < text.size() * 4 / 5) return false;
-  compressor_.Compress(Codec::kSnappy, text, compressed_);
-  return quick_size <= compressed_.size() * 105 / 100;
-}
-
-EncodedPage PageEncoder::Compress(const PageHeader& header, Codec codec, const Values& values) {
-  if (codec == Codec::kSnappy && AreRandomIdentifiers(values)) {
-    CompressAtBoundaries(body_.bytes(), {values.offsets, values.count + 1}, compressed_);
-  } else {
-    compressor_.Compress(codec, body_.bytes(), compressed_);
-  }
-  return Seal(header);
-}
-
-EncodedPage PageEncoder::Seal(PageHeader header) {
+EncodedPage PageEncoder::Compress(PageHeader header, Codec codec) {
+  compressor_.Compress(codec, body_.bytes(), compressed_);
   header.uncompressed_size = body_.size();
   header.compressed_size = compressed_.size();
 
