@@ -148,7 +148,8 @@ AnalyzedExpression Analyzer::AnalyzeExpression(const ast::Expression& expression
   statement.mentions.clear();
   statement.subquery_depth = 0;
   const size_t subqueries_before = statement.subqueries;
-  AnalyzedExpression result{.term = Translate(expression, inside, analysis::UnknownIn::kNull)};
+  AnalyzedExpression result{.term =
+                                Translate(expression, inside, analysis::Truth{.filters = true})};
   result.has_subquery = statement.subqueries > subqueries_before;
   result.mentions = std::exchange(statement.mentions, {});
   std::ranges::sort(result.mentions);

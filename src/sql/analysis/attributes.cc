@@ -14,10 +14,16 @@ namespace {
 // A catalog, a schema and a table.
 constexpr size_t kMaxQualifier = 3;
 
-int CharLength(const Field& column) {
-  if (column.type.id() != TypeId::kString) return 0;
+// Like Spark, this pads a CHAR as it is read, since not every writer has.
+Term ColumnTerm(const std::string& sql, const Field& column) {
+  Term term{.sql = sql, .type = column.type, .nullable = column.nullable, .name = column.name};
+  if (column.type.id() != TypeId::kString) return term;
   const std::vector<LengthLimit> limits = ParseLengthLimits(column);
-  return !limits.empty() && limits[0].padded ? limits[0].length : 0;
+  if (!limits.empty() && limits[0].padded) {
+    term.char_length = limits[0].length;
+    term.sql = Format("({0} || repeat(' ', {1} - length({0})))", sql, term.char_length);
+  }
+  return term;
 }
 
 // Levenshtein's, over the start of long names.
@@ -67,11 +73,7 @@ Attributes TableAttributes(const Schema& schema, NameView names, const ast::Name
   attributes.reserve(schema.size());
   for (size_t i = 0; i < schema.size(); ++i) {
     const bool hidden = i + hidden_columns >= schema.size();
-    attributes.push_back({.term = {.sql = names[i],
-                                   .type = schema[i].type,
-                                   .nullable = schema[i].nullable,
-                                   .name = schema[i].name,
-                                   .char_length = CharLength(schema[i])},
+    attributes.push_back({.term = ColumnTerm(names[i], schema[i]),
                           .qualifier = shared_qualifier,
                           .visibility = hidden ? Visibility::kHidden : Visibility::kVisible});
   }

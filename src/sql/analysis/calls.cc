@@ -141,16 +141,11 @@ Term TranslateWindowCall(const ast::Call& call, const Scope& scope) {
   return scope.windows->Add(Apply(std::move(prepared), scope.context()));
 }
 
-UnknownIn Negated(UnknownIn unknown) {
-  if (unknown == UnknownIn::kNull) return unknown;
-  return unknown == UnknownIn::kFalse ? UnknownIn::kTrue : UnknownIn::kFalse;
-}
-
-Term TranslateLogic(const ast::Call& call, const Scope& scope, UnknownIn unknown) {
+Term TranslateLogic(const ast::Call& call, const Scope& scope, Truth truth) {
+  if (call.function == "not") truth.negated = !truth.negated;
   std::vector<Term> operands;
   for (const ast::ExpressionPtr& operand : call.arguments) {
-    operands.push_back(
-        Translate(*operand, scope, call.function == "not" ? Negated(unknown) : unknown));
+    operands.push_back(Translate(*operand, scope, truth));
   }
   return Apply(call.function, std::move(operands), scope.context());
 }
@@ -174,10 +169,10 @@ Term ReadTimeWindow(const Scope& scope) {
 
 }  // namespace
 
-Term TranslateCall(const ast::Call& call, const Scope& scope, UnknownIn unknown) {
+Term TranslateCall(const ast::Call& call, const Scope& scope, Truth truth) {
   const std::string& name = call.function;
   if (!call.clauses) {
-    if (name == "and" || name == "or" || name == "not") return TranslateLogic(call, scope, unknown);
+    if (name == "and" || name == "or" || name == "not") return TranslateLogic(call, scope, truth);
     if (name == "grouping" || name == "grouping_id") return TranslateGroupingBits(call, scope);
     if (name == "window") return ReadTimeWindow(scope);
   }

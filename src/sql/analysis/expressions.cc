@@ -46,22 +46,22 @@ std::string ImplicitCall(const ast::Reference& reference) {
 
 class Translator {
  public:
-  Translator(const Scope& scope, UnknownIn unknown) : scope_(scope), unknown_(unknown) {}
+  Translator(const Scope& scope, Truth truth) : scope_(scope), truth_(truth) {}
 
   Term operator()(const ast::Literal& node) const { return LiteralTerm(node, scope_.context()); }
   Term operator()(const ast::Interval& node) const { return IntervalTerm(node); }
   Term operator()(const ast::Parameter& node) const { return Of(node.value); }
-  Term operator()(const ast::Call& node) const { return TranslateCall(node, scope_, unknown_); }
+  Term operator()(const ast::Call& node) const { return TranslateCall(node, scope_, truth_); }
 
   Term operator()(const ast::Subquery& node) const {
-    return TranslateSubquery(node, scope_, unknown_);
+    return TranslateSubquery(node, scope_, truth_);
   }
 
   Term operator()(const ast::Reference& node) const {
     std::optional<Binding> binding = Lookup(node.name, scope_);
     if (!binding) {
       if (std::string function = ImplicitCall(node); !function.empty()) {
-        return TranslateCall({.function = std::move(function)}, scope_, unknown_);
+        return TranslateCall({.function = std::move(function)}, scope_, truth_);
       }
       binding = Resolve(node.name, scope_);
     }
@@ -83,7 +83,7 @@ class Translator {
     if (node.operand) arguments.push_back(Of(node.operand));
     for (size_t i = 0; i < node.conditions.size(); ++i) {
       arguments.push_back(node.operand ? Of(node.conditions[i])
-                                       : Translate(*node.conditions[i], scope_, UnknownIn::kNull));
+                                       : Translate(*node.conditions[i], scope_, {.filters = true}));
       arguments.push_back(Of(node.results[i]));
     }
     if (node.otherwise) arguments.push_back(Of(node.otherwise));
@@ -133,24 +133,24 @@ class Translator {
   Term Of(const ast::ExpressionPtr& expression) const { return Translate(*expression, scope_); }
 
   const Scope& scope_;
-  UnknownIn unknown_;
+  Truth truth_;
 };
 
 }  // namespace
 
-Term Translate(const ast::Expression& expression, const Scope& scope, UnknownIn unknown) {
+Term Translate(const ast::Expression& expression, const Scope& scope, Truth truth) {
   const Statement::Level level(scope.statement());
   if (scope.grouping != nullptr) {
     if (const Term* key = scope.grouping->FindKey(expression, scope)) return *key;
   }
-  Term term = std::visit(Translator(scope, unknown), expression.node);
+  Term term = std::visit(Translator(scope, truth), expression.node);
   if (!term.deterministic) ++scope.statement().nondeterministic;
   CheckSize(term.sql);
   return term;
 }
 
 Term TranslateCondition(const ast::Expression& expression, const Scope& scope) {
-  return Condition(Translate(expression, scope, UnknownIn::kNull));
+  return Condition(Translate(expression, scope, {.filters = true}));
 }
 
 std::optional<Term> TranslateLiteral(const ast::Expression& expression, Context& context) {

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,12 +13,14 @@
 
 namespace bayou::sql::analysis {
 
-// What `x IN (query)` gives where the standard has NULL. Spark runs it as a join, which knows only
-// true and false: the test is false after any NOTs around it are applied. A filter cannot tell.
-enum class UnknownIn : uint8_t { kNull, kFalse, kTrue };
+// How the truth of an expression is used. This matters to `x IN (query)`, which Spark runs as a
+// join: where the standard has NULL, the test is false after any NOTs around it are applied.
+struct Truth {
+  bool filters = false;  // So NULL and false have one effect.
+  bool negated = false;
+};
 
-Term Translate(const ast::Expression& expression, const Scope& scope,
-               UnknownIn unknown = UnknownIn::kFalse);
+Term Translate(const ast::Expression& expression, const Scope& scope, Truth truth = {});
 
 // The condition of a WHERE, ON, HAVING or QUALIFY.
 Term TranslateCondition(const ast::Expression& expression, const Scope& scope);
@@ -36,13 +37,13 @@ const ast::Expression& Unaliased(const ast::Expression& expression);
 
 // calls.cc
 
-Term TranslateCall(const ast::Call& call, const Scope& scope, UnknownIn unknown);
+Term TranslateCall(const ast::Call& call, const Scope& scope, Truth truth);
 // Stars are expanded.
 std::vector<Term> TranslateArguments(const ast::Expressions& arguments, const Scope& scope);
 
 // subqueries.cc
 
-Term TranslateSubquery(const ast::Subquery& subquery, const Scope& scope, UnknownIn unknown);
+Term TranslateSubquery(const ast::Subquery& subquery, const Scope& scope, Truth truth);
 
 // ordering.cc
 

@@ -30,6 +30,24 @@ int64_t Duration(const ast::Expression& expression, const Environment& environme
   return std::get<int64_t>(duration.value);
 }
 
+// In microseconds. A window starts at each multiple of `slide` after `origin`.
+struct WindowGrid {
+  int64_t size = 0;
+  int64_t slide = 0;
+  int64_t origin = 0;
+};
+
+// An array with the start of each window that holds `time`, in microseconds.
+Term WindowStarts(const Term& time, const WindowGrid& grid, Context& context) {
+  return Let(Native("epoch_us({})", TypeId::kLong, {time}), context, [&](const Term& micros) {
+    const auto minus = [&](const Term& amount) { return Apply("-", {micros, amount}, context); };
+    const Term into_slide =
+        Apply("pmod", {minus(LongLiteral(grid.origin)), LongLiteral(grid.slide)}, context);
+    return Native("range({})", DataType::Array(TypeId::kLong),
+                  {minus(into_slide), minus(LongLiteral(grid.size)), LongLiteral(-grid.slide)});
+  });
+}
+
 }  // namespace
 
 const ast::Call* AsGenerator(const ast::Expression& expression) {
@@ -99,12 +117,7 @@ void AddTimeWindows(Rows& rows, const ast::Call& call, const Environment& enviro
   if (time.type.id() != TypeId::kTimestampNtz) time = Cast(time, TypeId::kTimestamp, context);
 
   Layers layers(*environment.statement);
-  const Term micros = layers.Add(Native("epoch_us({})", TypeId::kLong, {time}));
-  const Term into_slide = Apply(
-      "pmod", {Apply("-", {micros, LongLiteral(origin)}, context), LongLiteral(slide)}, context);
-  const Term start = layers.Unnest(
-      {Native("range({} - {}, {} - {}, {})", DataType::Array(TypeId::kLong),
-              {micros, into_slide, micros, LongLiteral(size), LongLiteral(-slide)})})[0];
+  const Term start = layers.Unnest({WindowStarts(time, {size, slide, origin}, context)})[0];
   Term bounds[] = {Native("make_timestamp({})", time.type, {start}),
                    Native("make_timestamp({} + {})", time.type, {start, LongLiteral(size)})};
   bounds[0].name = "start";

@@ -23,7 +23,7 @@ Term OnCondition(const ast::Expression& on, const Attributes& attributes,
                  const Environment& environment) {
   const AttributeIndex columns(attributes);
   const Term term = Translate(
-      on, {.environment = environment, .columns = &columns, .clause = {"ON"}}, UnknownIn::kNull);
+      on, {.environment = environment, .columns = &columns, .clause = {"ON"}}, {.filters = true});
   if (term.type.id() != TypeId::kBoolean && term.type.id() != TypeId::kVoid) {
     Fail("JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE", "A join's condition must be a boolean, not {}.",
          Describe(term.type));

@@ -113,7 +113,9 @@ struct NodeLabel {
     return FoldName(label);
   }
   std::string operator()(const ast::Parameter&) const { return "?"; }
-  std::string operator()(const ast::Call& node) const { return QuoteName(node.function); }
+  std::string operator()(const ast::Call& node) const {
+    return QuoteName(node.function) + (node.clauses ? " with clauses" : "");
+  }
   std::string operator()(const ast::Cast& node) const {
     return Format("cast {} {}", node.null_on_error, node.type.ToString());
   }

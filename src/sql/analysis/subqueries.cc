@@ -35,26 +35,18 @@ std::vector<Term> MatchColumns(std::vector<Term> operands, const Block& block, C
   return operands;
 }
 
-// DuckDB has no correlated IN over several columns. A row matches if each column is equal, and
-// could match if none is unequal.
-std::string RowIn(const std::vector<Term>& left, const Attributes& right, const Rows& rows,
-                  UnknownIn unknown) {
-  const auto exists = [&](std::string_view suffix) {
-    Rows matching = rows;
-    for (size_t i = 0; i < left.size(); ++i) {
-      matching.Filter({.sql = Format("({} = {}){}", left[i].sql, right[i].term.sql, suffix)});
-    }
-    return Format("EXISTS ({})", matching.Select("1"));
-  };
-  if (unknown == UnknownIn::kNull) {
-    return Format("(CASE WHEN {} THEN TRUE WHEN NOT {} THEN FALSE END)", exists(""),
-                  exists(" IS NOT FALSE"));
+// DuckDB has no correlated IN over several columns. A row matches if each column is equal. Under
+// NOT it counts already if it could match: if no column is unequal.
+std::string RowIn(const std::vector<Term>& left, const Attributes& right, Rows rows, bool negated) {
+  for (size_t i = 0; i < left.size(); ++i) {
+    rows.Filter({.sql = Format("({} = {}){}", left[i].sql, right[i].term.sql,
+                               negated ? " IS NOT FALSE" : "")});
   }
-  return "(" + exists(unknown == UnknownIn::kTrue ? " IS NOT FALSE" : "") + ")";
+  return Format("(EXISTS ({}))", rows.Select("1"));
 }
 
 Term In(const ast::Subquery& subquery, const Block& block, bool correlated, const Scope& scope,
-        UnknownIn unknown) {
+        Truth truth) {
   std::vector<Term> left =
       MatchColumns(TranslateArguments(subquery.operands, scope), block, scope.context());
   const Rows rows = Expose(block, scope.statement());
@@ -69,20 +61,18 @@ Term In(const ast::Subquery& subquery, const Block& block, bool correlated, cons
 
   Term term{.type = TypeId::kBoolean};
   if (left.size() > 1 && correlated) {
-    term.sql = RowIn(left, right, rows, unknown);
+    term.sql = RowIn(left, right, rows, truth.negated);
     return term;
   }
   term.sql = Format("(({}) IN ({}))", Join(values, ", "),
                     converted ? Project(rows, std::move(right)).sql : block.sql);
-  if (unknown != UnknownIn::kNull) {
-    term.sql = Format("coalesce({}, {})", term.sql, unknown == UnknownIn::kTrue);
-  }
+  if (!truth.filters) term.sql = Format("coalesce({}, {})", term.sql, truth.negated);
   return term;
 }
 
 }  // namespace
 
-Term TranslateSubquery(const ast::Subquery& subquery, const Scope& scope, UnknownIn unknown) {
+Term TranslateSubquery(const ast::Subquery& subquery, const Scope& scope, Truth truth) {
   if (scope.environment.catalog == nullptr) {
     Fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY", "A subquery is not allowed in {}.",
          scope.clause.name);
@@ -114,7 +104,7 @@ Term TranslateSubquery(const ast::Subquery& subquery, const Scope& scope, Unknow
   } else if (subquery.kind == ast::Subquery::Kind::kScalar) {
     term = Scalar(block);
   } else {
-    term = In(subquery, block, usage.local + usage.outer > 0, scope, unknown);
+    term = In(subquery, block, usage.local + usage.outer > 0, scope, truth);
   }
   term.deterministic = statement.nondeterministic == nondeterministic_before;
   return term;

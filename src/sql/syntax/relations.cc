@@ -106,6 +106,27 @@ void InParentheses(TokenStream& in, ast::Relation& relation) {
   in.Expect(")");
 }
 
+// What follows "TABLESAMPLE (". The sample is a query that keeps the table's name.
+std::shared_ptr<ast::Relation> Sample(TokenStream& in, const ast::RelationPtr& relation) {
+  if (in.At("BUCKET")) in.Refuse("samples by bucket");
+  ast::Query query = *SelectAllFrom(relation, {});
+  const ast::ExpressionPtr amount = ValueExpression(in);
+  if (in.Accept("ROWS")) {
+    query.limit = amount;
+  } else {
+    in.Expect("PERCENT");
+    const ast::ExpressionPtr hundred = Make(in, ast::Literal{ast::Literal::Kind::kNumber, "100"});
+    const ast::ExpressionPtr draw = MakeOperator(in, "*", {MakeOperator(in, "rand", {}), hundred});
+    std::get<ast::Select>(query.body).where = MakeOperator(in, "<", {draw, amount});
+  }
+  in.Expect(")");
+  if (in.At("REPEATABLE (")) in.Refuse("repeatable samples");
+  const auto* table = std::get_if<ast::Table>(&relation->node);
+  return std::make_shared<ast::Relation>(
+      ast::Relation{.node = ast::DerivedTable{std::make_shared<ast::Query>(std::move(query))},
+                    .alias = table != nullptr ? table->name.back() : ""});
+}
+
 std::optional<ast::JoinKind> JoinKind(TokenStream& in) {
   if (in.AcceptAny({"JOIN", "INNER JOIN", "CROSS JOIN"})) {
     return ast::JoinKind::kInner;
@@ -219,9 +240,7 @@ ast::RelationPtr PrimaryRelation(TokenStream& in) {
   } else {
     TableOrFunction(in, *relation);
   }
-  if (in.At("TABLESAMPLE (")) {
-    in.Refuse("TABLESAMPLE");
-  }
+  if (in.Accept("TABLESAMPLE (")) relation = Sample(in, relation);
   if (std::optional<std::string> alias = OptionalAlias(in)) {
     relation->alias = std::move(*alias);
     if (in.At("(") && !in.Peek().opens_query) {
