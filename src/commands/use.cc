@@ -10,7 +10,7 @@ SchemaName FindTarget(const ast::Use& statement, Context& context) {
   if (statement.name.size() != 1) return context.RequireSchema(statement.name);
 
   // As in Spark, a lone name may be a catalog, which starts in its default schema.
-  const SchemaName in_catalog = Warehouse::ResolveSchema({statement.name[0], "default"}, current);
+  SchemaName in_catalog = Warehouse::ResolveSchema({statement.name[0], "default"}, current);
   const bool is_catalog = in_catalog.catalog == SchemaName().catalog ||
                           context.store().Stat(warehouse.root() + "/" + in_catalog.catalog);
   if (statement.catalog && !is_catalog) {

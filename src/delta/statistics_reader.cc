@@ -50,7 +50,7 @@ std::optional<Value> DecimalBound(std::string_view text, int scale, Statistic bo
 // Many writers leave NaN, the greatest value, out of the bounds, so only a minimum can be trusted.
 // The shortest text of a float stands for another double than the float itself does.
 std::optional<Value> FloatingMinimum(std::string_view text, const WatchedColumn& column) {
-  const std::optional<Value> value = ParseValue(text, column.type, TimeZone());
+  std::optional<Value> value = ParseValue(text, column.type, TimeZone());
   if (!value || std::isnan(std::get<double>(*value))) return std::nullopt;
   if (!column.was_float) return value;
   return std::min<double>(std::get<double>(*value), *ParseFloat(text));
