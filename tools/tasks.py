@@ -12,7 +12,10 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import os
+import shlex
 import subprocess
 import sys
 from collections.abc import Callable
@@ -111,12 +114,34 @@ def fuzz(arguments: list[str]) -> None:
     run([str(folder / "bin" / f"{layer}_fuzzer"), *options])
 
 
-def tidy(source: str) -> bool:
+def tidy_fingerprint(source: str, compile_command: str) -> str:
+    """Changes whenever clang-tidy's verdict may: with any text that it reads, or with its rules."""
+    command = shlex.split(compile_command)
+    del command[command.index("-o") : command.index("-o") + 2]
+    done = subprocess.run([*command, "-MM"], capture_output=True, text=True)
+    names = shlex.split(done.stdout.replace("\\\n", " "))[1:]
+    digest = hashlib.sha256(f"{clang_tool('clang-tidy')} {os.environ['CXX']}".encode())
+    for name in [".clang-tidy", source, *names]:
+        digest.update((ROOT / name).read_bytes())
+    return digest.hexdigest()
+
+
+def tidy(source: str, compile_command: str | None) -> bool:
+    """Runs clang-tidy, unless it has passed the same text before."""
+    passed = None
+    if compile_command:
+        passed = toolchain.cache_root() / "tidy" / tidy_fingerprint(source, compile_command)
+        if passed.exists():
+            return True
+
     command = [str(clang_tool("clang-tidy")), "--quiet", "-p", str(BUILD / "lint"), source]
     command += [f"--extra-arg={flag}" for flag in clang_flags()]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     if done.returncode:
         print(done.stdout, done.stderr, flush=True)
+    elif passed:
+        passed.parent.mkdir(exist_ok=True)
+        passed.touch()
     return done.returncode == 0
 
 
@@ -126,8 +151,11 @@ def lint(files: list[str]) -> None:
     call("ruff", "check", "--quiet")
     call("mypy")
     call("cmake", "--preset=lint", "--fresh", f"-DPython_EXECUTABLE={sys.executable}")
+    entries = json.loads((BUILD / "lint" / "compile_commands.json").read_text())
+    commands = {Path(entry["file"]): entry["command"] for entry in entries}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        clean = list(pool.map(tidy, files or sources("*.cc")))
+        names = files or sources("*.cc")
+        clean = list(pool.map(lambda name: tidy(name, commands.get(ROOT / name)), names))
     if not all(clean):
         sys.exit(1)
 
