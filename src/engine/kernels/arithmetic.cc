@@ -107,10 +107,6 @@ void ScaleInterval(Row& row) {
   SetIntegerOrFail(scaled.value_or(TenTo(DataType::kMaxPrecision)), row.result());
 }
 
-int BitWidth(const DataType& type) {
-  return 8 << (static_cast<int>(type.id()) - static_cast<int>(TypeId::kByte));
-}
-
 // As in Java, only the low bits of the distance count.
 int ShiftDistance(const Row& row) {
   return static_cast<int>(row[1].integer() & (BitWidth(row[0].type()) - 1));

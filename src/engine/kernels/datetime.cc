@@ -9,6 +9,7 @@
 #include "base/interval_text.h"
 #include "base/text.h"
 #include "engine/kernels/cast.h"
+#include "engine/kernels/datetime_pattern.h"
 #include "engine/kernels/decimal.h"
 #include "engine/kernels/row.h"
 
@@ -179,11 +180,9 @@ void MonthsBetween(Row& row) {
 int64_t Weekday(int64_t day) { return FloorModulo(day + 3, 7); }
 
 void NextDay(Row& row) {
-  constexpr std::array<std::string_view, 7> kDays = {"monday", "tuesday",  "wednesday", "thursday",
-                                                     "friday", "saturday", "sunday"};
   const std::string name = ToLower(row[1].text());
-  for (int64_t weekday = 0; weekday < std::ssize(kDays); ++weekday) {
-    const std::string_view day = kDays[weekday];
+  for (int weekday = 0; weekday < 7; ++weekday) {
+    const std::string day = ToLower(WeekdayName(weekday, true));
     if (name != day && name != day.substr(0, 2) && name != day.substr(0, 3)) continue;
     const int64_t next = row[0].integer() + 1;
     return SetIntegerOrFail(next + FloorModulo(weekday - Weekday(next), 7), row.result());

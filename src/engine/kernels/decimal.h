@@ -45,6 +45,11 @@ std::optional<Int128> Remainder(Decimal left, Decimal right, const DataType& typ
 // Writes a result, or throws NUMERIC_VALUE_OUT_OF_RANGE if there is none.
 void SetDecimalOrFail(std::optional<Int128> unscaled, Target target);
 
+// Of TINYINT, SMALLINT, INT or BIGINT.
+inline int BitWidth(const DataType& type) {
+  return 8 << (static_cast<int>(type.id()) - static_cast<int>(TypeId::kByte));
+}
+
 // Whether an integer or interval type can hold `number`.
 bool HoldsInteger(const DataType& type, Int128 number);
 // Writes an integer or an interval, or throws Spark's error for an overflow.

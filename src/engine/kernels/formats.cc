@@ -4,6 +4,8 @@
 #include <cctype>
 #include <cmath>
 
+#include "base/calendar.h"
+#include "base/datetime_text.h"
 #include "base/text.h"
 #include "base/text_cursor.h"
 #include "base/unicode.h"
@@ -33,6 +35,28 @@ void ParseByPattern(Row& row) {
   Fail("CANNOT_PARSE_TIMESTAMP",
        "{} does not match the pattern {}. try_to_timestamp and try_to_date give NULL instead.",
        Show(row[0]), Show(row[1]));
+}
+
+// "1 years 2 months 3 days 4.5 seconds", from months, days and microseconds.
+void SpellCalendarInterval(Row& row) {
+  const int64_t months = row[0].field(0).integer();
+  const int64_t minutes = row[0].field(2).integer() / (60 * kMicrosPerSecond);
+  const int64_t micros = row[0].field(2).integer() % (60 * kMicrosPerSecond);
+  const std::pair<int64_t, std::string_view> counts[] = {{months / 12, "years"},
+                                                         {months % 12, "months"},
+                                                         {row[0].field(1).integer(), "days"},
+                                                         {minutes / 60, "hours"},
+                                                         {minutes % 60, "minutes"}};
+  std::vector<std::string> parts;
+  for (const auto& [count, unit] : counts) {
+    if (count != 0) parts.push_back(Format("{} {}", count, unit));
+  }
+  if (micros != 0 || parts.empty()) {
+    parts.push_back(Format("{}{}{} seconds", micros < 0 ? "-" : "",
+                           std::abs(micros) / kMicrosPerSecond,
+                           SpellFraction(std::abs(micros) % kMicrosPerSecond)));
+  }
+  row.result().SetText(Join(parts, " "));
 }
 
 std::string Grouped(std::string digits, size_t group) {
@@ -100,8 +124,7 @@ std::string FormatIntegral(const Specifier& specifier, Cell value, char conversi
     AppendCharacter(static_cast<char32_t>(value.integer()), text);
     return RepairUtf8(text);
   }
-  const int bits = 8 << (static_cast<int>(value.type().id()) - static_cast<int>(TypeId::kByte));
-  const uint64_t number = value.integer() & (UINT64_MAX >> (64 - bits));
+  const uint64_t number = value.integer() & (UINT64_MAX >> (64 - BitWidth(value.type())));
   const std::string prefix = !specifier.Has('#') ? "" : conversion == 'x' ? "0x" : "0";
   const size_t width =
       specifier.Has('0') ? specifier.width - std::min(specifier.width, prefix.size()) : 0;
@@ -242,6 +265,7 @@ void FormatNumber(Row& row) {
 constexpr Kernel kKernels[] = {
     {"date_format", DateFormat},
     {"parse_timestamp", ParseByPattern},
+    {"spell_calendar_interval", SpellCalendarInterval},
     {"format_string", FormatString, Kernel::kSeesNulls},
     {"format_number", FormatNumber},
 };

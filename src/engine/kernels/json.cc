@@ -109,17 +109,12 @@ class Reader {
   const TextOptions& options_;
 };
 
-const Json* ParseFirstArgument(Row& row) {
-  const auto make = [] { return JsonParser(JsonParser::Syntax::kRelaxedNumbers); };
-  return row.Prepared<JsonParser>("", make).Parse(row[0].text());
-}
-
 void FromJson(Row& row) {
   const Reader reader(row);
   if (TrimBlanks(row[0].text()).empty()) return;
   const Target result = row.result();
   const DataType& type = result.type();
-  const Json* json = ParseFirstArgument(row);
+  const Json* json = ParseFirstArgument(row, JsonParser::Syntax::kRelaxedNumbers);
   if (json && (json->kind != Kind::kNull || type == kVariant)) {
     const bool lone_element =
         json->kind == Kind::kObject && type.id() == kArray && type.element().id() == kStruct;
@@ -211,7 +206,7 @@ DataType InferType(const Json& json) {
 }
 
 void SchemaOfJson(Row& row) {
-  const Json* json = ParseFirstArgument(row);
+  const Json* json = ParseFirstArgument(row, JsonParser::Syntax::kRelaxedNumbers);
   if (!json && !TrimBlanks(row[0].text()).empty()) {
     Fail("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "{} is not JSON.", Show(row[0]));
   }

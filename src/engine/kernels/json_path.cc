@@ -31,11 +31,6 @@ std::optional<PathStep> TakeBracketed(TextCursor& cursor) {
   return cursor.Take(']') ? std::optional(step) : std::nullopt;
 }
 
-const Json* ParseFirstArgument(Row& row) {
-  const auto make = [] { return JsonParser(JsonParser::Syntax::kRelaxed); };
-  return row[0].is_null() ? nullptr : row.Prepared<JsonParser>("", make).Parse(row[0].text());
-}
-
 // How a match is written: bare at the top, as JSON under a wildcard, and without the brackets of
 // its arrays under a double wildcard.
 enum class Style { kRaw, kQuoted, kFlat };
@@ -87,7 +82,7 @@ void GetJsonObject(Row& row) {
     return row[1].text().find("[\"") == std::string_view::npos ? ParsePath(row[1].text())
                                                                : std::nullopt;
   });
-  const Json* json = path ? ParseFirstArgument(row) : nullptr;
+  const Json* json = path ? ParseFirstArgument(row, JsonParser::Syntax::kRelaxed) : nullptr;
   std::vector<std::string> matches;
   if (json) Match(*json, *path, Style::kRaw, matches);
   if (!matches.empty()) row.result().SetText(matches[0]);
@@ -97,7 +92,7 @@ void JsonTuple(Row& row) {
   row.result().StartList();
   const Target fields = row.result().Append();
   fields.Field(0);
-  const Json* json = ParseFirstArgument(row);
+  const Json* json = ParseFirstArgument(row, JsonParser::Syntax::kRelaxed);
   if (!json || json->kind != Kind::kObject) return;
   for (const Json& child : json->children) {
     for (size_t i = 1; i < row.size() && child.kind != Kind::kNull; ++i) {
@@ -108,12 +103,12 @@ void JsonTuple(Row& row) {
 }
 
 void ArrayLength(Row& row) {
-  const Json* json = ParseFirstArgument(row);
+  const Json* json = ParseFirstArgument(row, JsonParser::Syntax::kRelaxed);
   if (json && json->kind == Kind::kArray) row.result().SetInteger(std::ssize(json->children));
 }
 
 void ObjectKeys(Row& row) {
-  const Json* json = ParseFirstArgument(row);
+  const Json* json = ParseFirstArgument(row, JsonParser::Syntax::kRelaxed);
   if (!json || json->kind != Kind::kObject) return;
   row.result().StartList();
   for (const Json& child : json->children) {

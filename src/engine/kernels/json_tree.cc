@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text_cursor.h"
+#include "engine/kernels/row.h"
 
 namespace bayou::engine {
 namespace {
@@ -185,6 +186,11 @@ const Json* JsonParser::ParseBuffer() {
   if (document.get_value().get(value) || !Read(value, syntax_ == Syntax::kRelaxedNumbers, 0, root_))
     return nullptr;
   return document.at_end() && root_.children.size() == 1 ? root_.children.data() : nullptr;
+}
+
+const Json* ParseFirstArgument(Row& row, JsonParser::Syntax syntax) {
+  if (row[0].is_null()) return nullptr;
+  return row.Prepared<JsonParser>("", [&] { return JsonParser(syntax); }).Parse(row[0].text());
 }
 
 }  // namespace bayou::engine

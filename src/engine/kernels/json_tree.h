@@ -7,6 +7,8 @@
 
 namespace bayou::engine {
 
+class Row;
+
 // A JSON value. Objects keep their order and any repeated keys, and numbers their digits.
 struct Json {
   enum class Kind { kNull, kBoolean, kNumber, kString, kArray, kObject };
@@ -59,5 +61,9 @@ class JsonParser {
   std::string buffer_;
   Json root_;
 };
+
+// Parses the first argument of a kernel, with a parser that its thread keeps. Null if it is NULL or
+// malformed.
+const Json* ParseFirstArgument(Row& row, JsonParser::Syntax syntax);
 
 }  // namespace bayou::engine

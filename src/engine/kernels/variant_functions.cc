@@ -69,8 +69,7 @@ bool ConvertContainer(const Variant& from, Target to, Row& row) {
 }
 
 void ParseJson(Row& row) {
-  const auto make = [] { return JsonParser(JsonParser::Syntax::kStandard); };
-  const Json* json = row.Prepared<JsonParser>("", make).Parse(row[0].text());
+  const Json* json = ParseFirstArgument(row, JsonParser::Syntax::kStandard);
   try {
     if (json) return SetVariant(*json, row.result());
   } catch (const Error& error) {

@@ -67,9 +67,10 @@ std::optional<Term> ConvertLiteral(const Term& term, const DataType& type, const
   return std::nullopt;
 }
 
-// The cast, unless it needs a kernel.
-std::optional<Term> CastNatively(const Term& term, const DataType& type, const Context& context) {
+// The cast, unless it needs the general kernel.
+std::optional<Term> CastDirectly(const Term& term, const DataType& type, const Context& context) {
   if (term.type == type) return term;
+  if (term.type == CalendarIntervalType()) return Kernel({"spell_calendar_interval", type}, {term});
   if (std::optional<Term> literal = ConvertLiteral(term, type, context)) return literal;
   if (DuckDbAgrees(term.type, type, context)) return NativeCast(term, type);
   if (term.type == TypeId::kString && type == TypeId::kBinary) {
@@ -91,7 +92,7 @@ Term Cast(const Term& term, const DataType& type, Context& context, CastMode mod
     Fail("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", "Cannot cast {} to {}.", Describe(term.type),
          Describe(type));
   }
-  if (std::optional<Term> native = CastNatively(term, type, context)) {
+  if (std::optional<Term> native = CastDirectly(term, type, context)) {
     native->is_cast = true;
     return *native;
   }
@@ -106,7 +107,7 @@ Term StoreAssign(const Term& term, const DataType& type, std::string_view column
          "Cannot store a value of type {} in the column {} of type {}.", Describe(term.type),
          SpellName(column), Describe(type));
   }
-  if (std::optional<Term> native = CastNatively(term, type, context)) return *native;
+  if (std::optional<Term> native = CastDirectly(term, type, context)) return *native;
   return KeepNullability(Kernel({"store", type, {}, context.zone_id},
                                 {term, StringLiteral(column), StringLiteral(overflow_class)}),
                          term);

@@ -177,8 +177,8 @@ DataType DecimalFor(const Term& term) {
 
 bool CanCast(const DataType& from, const DataType& to) {
   if (from == to || from == TypeId::kVoid) return true;
-  if (from == CalendarIntervalType()) return false;
   if (to == TypeId::kString) return true;
+  if (from == CalendarIntervalType()) return false;
   if (from == TypeId::kVariant) return CanCastFromVariant(to);
   if (to == TypeId::kVariant) return CanCastToVariant(from);
   if (!from.is_nested() && !to.is_nested()) return CanCastPrimitive(from, to);
