@@ -24,7 +24,7 @@ class Result::Rows {
 
 // Runs `action`, and turns whatever else it throws into an Error.
 template <typename Action>
-auto WithOurErrors(Action action) {
+auto WithOurErrors(const Action& action) {
   try {
     return action();
   } catch (const Error&) {

@@ -11,7 +11,7 @@ class MemoryBudget {
   explicit MemoryBudget(size_t limit) : limit_(limit) {}
 
   bool TryReserve(size_t bytes) {
-    if ((used_ += bytes) <= limit_) return true;
+    if (used_.fetch_add(bytes) + bytes <= limit_) return true;
     Release(bytes);
     return false;
   }

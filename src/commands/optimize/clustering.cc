@@ -18,8 +18,12 @@ constexpr int64_t kSampleRows = 1 << 16;
 // Of the old files. Smaller row groups are skipped more precisely, but compress less.
 constexpr int64_t kRangeBytes = 32 << 20;
 
-const Column& FieldAt(const Column& column, std::span<const size_t> path) {
-  return path.empty() ? column : FieldAt(column.children[path[0]], path.subspan(1));
+// The field that `path` leads to inside its first step, `column`.
+const Column* FieldAt(const Column* column, const FieldPath& path) {
+  for (const size_t position : std::span(path).subspan(1)) {
+    column = &column->children[position];
+  }
+  return column;
 }
 
 class Clustering {
@@ -73,7 +77,8 @@ class Clustering {
       Batch part;
       part.size = rows.size();
       for (const FieldPath& path : dimensions_) {
-        part.columns.push_back(FieldAt(file.ReadColumn(path[0], rows), std::span(path).subspan(1)));
+        const Column column = file.ReadColumn(path[0], rows);
+        part.columns.push_back(*FieldAt(&column, path));
       }
       const std::lock_guard lock(mutex_);
       if (sample.columns.empty()) sample = part.EmptyCopy();
@@ -103,7 +108,7 @@ class Clustering {
       std::vector<const Column*> columns;
       for (const FieldPath& path : dimensions_) {
         const size_t position = std::ranges::find(stored, path[0]) - stored.begin();
-        columns.push_back(&FieldAt(batch.columns[position], std::span(path).subspan(1)));
+        columns.push_back(FieldAt(&batch.columns[position], path));
       }
 
       std::vector<std::vector<uint32_t>> members(ranges_.size());

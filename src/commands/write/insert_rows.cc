@@ -189,7 +189,7 @@ std::string InsertedRows::ListValues(const Schema& table, std::span<const size_t
   }
 
   const auto source = engine::MakeBatchSource(stored, std::move(literals));
-  const std::string scan = context_.Scan(source);
+  std::string scan = context_.Scan(source);
   if (computed.empty()) {
     source_ = source;
     return scan;
