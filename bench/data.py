@@ -19,7 +19,7 @@ from deltalake import DeltaTable, WriterProperties, write_deltalake
 from deltalake.transaction import AddAction
 
 from bench import processes
-from bench.operations import Append
+from bench.operations import Append, Query
 from bench.rows import Numbers, make_rows
 from bench.shapes import Shape
 
@@ -69,6 +69,16 @@ class Dataset:
         if vectors:
             return _cached(f"{self.name}-vectors", asdict(self), self._enable_vectors)
         return _cached(self.name, asdict(self), self._write_table)
+
+    def table_after(self, vectors: bool, name: str, statements: list[str]) -> Path:
+        """Returns the table after bayou has run `statements`, which name it as {table}."""
+
+        def change(folder: Path) -> None:
+            link_tree(self.table(vectors), folder)
+            for statement in statements:
+                processes.measure("bayou", folder, Query(statement))
+
+        return _cached(f"{self.name}-{name}", [asdict(self), vectors, statements], change)
 
     def source(self, name: str, make: Callable[[], Iterable[Any]]) -> Path:
         """Returns a Parquet file of the Arrow tables that `make` yields."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from deltalake import DeltaTable
 
 from bench import data
 from bench.data import Dataset
@@ -18,7 +19,9 @@ from bench.operations import (
     Delete,
     FromMemory,
     Operation,
+    Optimize,
     Query,
+    ReadChanges,
     Update,
     Upsert,
 )
@@ -158,6 +161,22 @@ def _look_up(dataset: Dataset) -> Operation:
     return Query(f"SELECT id, value FROM {{table}} WHERE id = {dataset.rows}")
 
 
+def _table_with(name: str, value: str, *then: str) -> Callable[[Dataset, bool], Path]:
+    statement = f"ALTER TABLE {{table}} SET TBLPROPERTIES ('delta.{name}' = '{value}')"
+    return lambda dataset, vectors: dataset.table_after(vectors, name, [statement, *then])
+
+
+def _read_changes(dataset: Dataset) -> Operation:
+    return ReadChanges(DeltaTable(dataset.table(vectors=False)).version() + 1)
+
+
+_WITH_CHANGE_FEED = _table_with("enableChangeDataFeed", "true")
+_WITH_CHANGES = _table_with(
+    "enableChangeDataFeed", "true", "UPDATE {table} SET qty = qty + 1 WHERE customer_id % 10 = 0"
+)
+_WITH_MAPPING = _table_with("columnMapping.mode", "name")
+_WITH_ROW_TRACKING = _table_with("enableRowTracking", "true")
+
 JOBS = {
     job.name: job
     for job in [
@@ -175,5 +194,11 @@ JOBS = {
         Job("small-append", 2, None, _small_append, _small_table),
         Job("small-upsert", 4, 4, _small_upsert, _small_table),
         Job("long-log", 2, None, _look_up, _long_log_table),
+        Job("optimize", 2, None, lambda _: Optimize([])),
+        Job("zorder", 2, None, lambda _: Optimize(["customer_id", "order_date"])),
+        Job("read-changes", 2, None, _read_changes, _WITH_CHANGES),
+        Job("upsert-change-feed", 2, 2, _upsert_scattered, _WITH_CHANGE_FEED),
+        Job("upsert-column-mapping", 2, 2, _upsert_scattered, _WITH_MAPPING),
+        Job("upsert-row-tracking", 2, 2, _upsert_scattered, _WITH_ROW_TRACKING),
     ]
 }

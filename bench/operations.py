@@ -38,6 +38,20 @@ class Append:
 
 
 @dataclass(frozen=True)
+class Optimize:
+    """Compacts into files of 1 GiB, in Z-order if there are columns."""
+
+    zorder_by: list[str]
+
+
+@dataclass(frozen=True)
+class ReadChanges:
+    """Reads the change feed into Arrow memory."""
+
+    first_version: int
+
+
+@dataclass(frozen=True)
 class Query:
     """`text` names the table as {table}."""
 
@@ -56,7 +70,7 @@ class FromMemory:
     keys: list[str] | None = None
 
 
-Operation = Upsert | ApplyChanges | Delete | Update | Append | Query | FromMemory
+Operation = Upsert | ApplyChanges | Delete | Update | Append | Optimize | ReadChanges | Query | FromMemory
 
 
 @dataclass(frozen=True)

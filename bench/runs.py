@@ -12,7 +12,7 @@ import toolchain
 
 from bench import data, processes
 from bench.checksum import Checksums
-from bench.operations import Measurement, Operation, Query
+from bench.operations import Measurement, Operation
 
 
 @dataclass(frozen=True)
@@ -58,5 +58,5 @@ def run_once(
         measurement = processes.measure(engine, table, operation)
         outcome: object = None
         if checksums is not None:
-            outcome = measurement.answer if isinstance(operation, Query) else checksums.of(table)
+            outcome = checksums.of(table) if measurement.answer is None else measurement.answer
         return Run(engine, vectors, measurement, _bytes_added(table, pristine), outcome)

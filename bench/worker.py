@@ -13,7 +13,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from bench.engines.driver import Driver
-from bench.operations import FromMemory, Measurement, Operation, Query
+from bench.operations import FromMemory, Measurement, Operation, Query, ReadChanges
 
 
 def peak_bytes(process: int) -> int:
@@ -38,6 +38,11 @@ def time_operation(driver: Driver, operation: Operation) -> tuple[float, list[st
     if isinstance(operation, Query):
         answer = sorted(" ".join(map(str, row)) for row in driver.query(operation.text))
         return time.perf_counter() - start, answer
+    if isinstance(operation, ReadChanges):
+        changes = driver.read_changes(operation.first_version)
+        seconds = time.perf_counter() - start
+        totals = changes.group_by("_change_type").aggregate([("qty", "sum"), ("note", "count")])
+        return seconds, sorted(str(row) for row in totals.to_pylist())
     driver.write(operation)
     return time.perf_counter() - start, None
 

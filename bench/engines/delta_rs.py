@@ -12,7 +12,7 @@ from deltalake import DeltaTable, QueryBuilder, write_deltalake
 from deltalake.table import TableMerger
 
 from bench.engines.driver import Write, equal_keys
-from bench.operations import Append, ApplyChanges, Delete, Update, Upsert
+from bench.operations import Append, ApplyChanges, Delete, Optimize, Update, Upsert
 
 
 def _latest_changes(changes: Any, keys: list[str]) -> Any:
@@ -52,6 +52,13 @@ class Driver:
                 file = pq.ParquetFile(source)
                 batches = pa.RecordBatchReader.from_batches(file.schema_arrow, file.iter_batches())
                 self.commit_rows(batches, None)
+            case Optimize([]):
+                self._table.optimize.compact(target_size=1 << 30)
+            case Optimize(columns):
+                self._table.optimize.z_order(columns, target_size=1 << 30)
+
+    def read_changes(self, first_version: int) -> Any:
+        return pa.RecordBatchReader.from_stream(self._table.load_cdf(first_version)).read_all()
 
     def commit_rows(self, rows: Any, keys: list[str] | None) -> None:
         if keys is None:

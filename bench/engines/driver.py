@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from bench.operations import Append, ApplyChanges, Delete, Update, Upsert
+from bench.operations import Append, ApplyChanges, Delete, Optimize, Update, Upsert
 
-Write = Upsert | ApplyChanges | Delete | Update | Append
+Write = Upsert | ApplyChanges | Delete | Update | Append | Optimize
 
 
 class Driver(Protocol):
@@ -20,6 +20,9 @@ class Driver(Protocol):
 
     def commit_rows(self, rows: Any, keys: list[str] | None) -> None:
         """Upserts an Arrow table by `keys`, or appends it if there are none."""
+
+    def read_changes(self, first_version: int) -> Any:
+        """Returns an Arrow table."""
 
     def query(self, text: str) -> Iterable[Sequence[object]]: ...
 

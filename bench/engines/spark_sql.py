@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.engines.driver import Write, equal_keys, latest_changes
-from bench.operations import Append, ApplyChanges, Delete, Update, Upsert
+from bench.operations import Append, ApplyChanges, Delete, Optimize, Update, Upsert
 
 
 def _upsert(table: str, source: str, keys: Sequence[str]) -> str:
@@ -55,6 +55,13 @@ class SparkSqlDriver:
                 self._run(f"UPDATE {table} SET {changes} WHERE {condition}")
             case Append(source):
                 self._run(f"INSERT INTO {table} BY NAME SELECT * FROM {self.parquet(source)}")
+            case Optimize(columns):
+                order = f"ZORDER BY ({', '.join(columns)})" if columns else ""
+                self._run(f"OPTIMIZE {table} {order}")
+
+    def read_changes(self, first_version: int) -> Any:
+        reader = self.session.read.format("delta").option("readChangeFeed", True)
+        return reader.option("startingVersion", first_version).load(str(self.path)).toArrow()
 
     def commit_rows(self, rows: Any, keys: list[str] | None) -> None:
         frame = self.session.createDataFrame(rows)
