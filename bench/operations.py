@@ -70,7 +70,9 @@ class FromMemory:
     keys: list[str] | None = None
 
 
-Operation = Upsert | ApplyChanges | Delete | Update | Append | Optimize | ReadChanges | Query | FromMemory
+Operation = (
+    Upsert | ApplyChanges | Delete | Update | Append | Optimize | ReadChanges | Query | FromMemory
+)
 
 
 @dataclass(frozen=True)
