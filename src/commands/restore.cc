@@ -41,7 +41,7 @@ int64_t FindVersion(const OpenTable& table, const sql::AsOf& as_of) {
            "{}", error.message());
     }
   }
-  if (version < history.first_version() || version >= history.last_version()) {
+  if (version < history.first_version() || version > history.last_version()) {
     Fail("DELTA_CANNOT_RESTORE_TABLE_VERSION",
          "{} cannot go back to version {}. It is at version {}, and its log starts at {}.",
          table.place.ToString(), version, history.last_version(), history.first_version());
@@ -86,6 +86,12 @@ Rows Run(const ast::Restore& statement, Context& context) {
 
   const sql::AsOf as_of = context.analyzer().Evaluate(statement.to);
   const delta::SnapshotPtr source = table.table->At(FindVersion(table, as_of), context.workers());
+  if (source->version() == table.snapshot->version()) {
+    // As in Spark, nothing happens and no row is returned. A transaction id is still recorded.
+    write.Commit("RESTORE", {}, {}, /*affected_rows=*/0);
+    return rows;
+  }
+
   const Files current = table.snapshot->Files();
   const Files wanted = source->Files();
   Files restored = Without(wanted, current);

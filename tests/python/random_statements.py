@@ -54,6 +54,8 @@ class RandomStatements:
         self._random = random.Random(seed)
         self._names = 0
         self._columns: dict[str, str] = {}
+        self._is_clustered = False
+        self._has_computed_columns = False
 
     def create(self) -> str:
         columns = [f"{KEY} INT" + self._maybe(0.3, " NOT NULL")]
@@ -67,6 +69,7 @@ class RandomStatements:
         if self._chance(0.15):
             columns.append("code CHAR(45)")
         layout = self._maybe(0.2, f"CLUSTER BY ({KEY})")
+        self._is_clustered = bool(layout)
         if not layout and self._chance(0.5):
             columns.insert(1, f"part {self._random.choice(PARTITION_TYPES)}")
             layout = "PARTITIONED BY (part)"
@@ -78,6 +81,7 @@ class RandomStatements:
     def next(self, columns: Mapping[str, str], is_empty: bool) -> str:
         """A statement for a table that now has these columns, from name to type. It may fail."""
         self._columns = {n: kind for n, kind in columns.items() if n not in (GENERATED, IDENTITY)}
+        self._has_computed_columns = len(self._columns) < len(columns)
         weights: dict[Callable[[], str], int] = {
             self._insert: 40 if is_empty else 3,
             self._overwrite: 1,
@@ -159,7 +163,8 @@ class RandomStatements:
         return f"INSERT INTO $TABLE {target} {self._rows(columns, self._keys())}"
 
     def _overwrite(self) -> str:
-        if self._chance(0.5):
+        # Spark forgets the clustering columns of a table that it overwrites by name.
+        if self._chance(0.5) and not self._is_clustered:
             return f"INSERT OVERWRITE $TABLE BY NAME {self._rows(self._columns, self._keys())}"
         rows = self._rows(self._columns, self._keys(below=self._random.choice([6, 6, 8])))
         return f"INSERT INTO $TABLE REPLACE WHERE {KEY} < 6 {rows}"
@@ -192,13 +197,18 @@ class RandomStatements:
         names = list(dict.fromkeys([KEY, *self._other_columns()]))
         insert = f"INSERT ({', '.join(names)}) VALUES (s.{', s.'.join(names)})"
         update = f"UPDATE SET {self._assignments('t.', 's.')}"
+        updates, inserts = [update, "DELETE"], [insert]
+        # Spark's `*` wants even generated and identity columns from the source. bayou's does not.
+        if not self._has_computed_columns:
+            updates.append("UPDATE SET *")
+            inserts.append("INSERT *")
 
-        clauses = self._clauses("MATCHED", ["s.", "t."], ["UPDATE SET *", update, "DELETE"])
-        clauses += self._clauses("NOT MATCHED", ["s."], ["INSERT *", insert])
+        clauses = self._clauses("MATCHED", ["s.", "t."], updates)
+        clauses += self._clauses("NOT MATCHED", ["s."], inserts)
         if not clauses or self._chance(0.3):
             actions = [f"UPDATE SET {self._assignments('t.')}", "DELETE"]
             clauses += self._clauses("NOT MATCHED BY SOURCE", ["t."], actions)
-        clauses = clauses or " WHEN NOT MATCHED THEN INSERT *"
+        clauses = clauses or f" WHEN NOT MATCHED THEN {insert}"
         source = self._rows(columns, keys)
         return f"MERGE{evolution} INTO $TABLE t USING ({source}) s ON {on}{clauses}"
 

@@ -172,7 +172,7 @@ Term TranslateConstant(const ast::Expression& expression, const Environment& env
 
 const ast::Expression& Unaliased(const ast::Expression& expression) {
   const auto* alias = std::get_if<ast::Alias>(&expression.node);
-  return alias != nullptr ? *alias->operand : expression;
+  return *(alias != nullptr ? alias->operand.get() : &expression);
 }
 
 }  // namespace bayou::sql::analysis
