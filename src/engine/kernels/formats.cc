@@ -158,19 +158,17 @@ std::string FormatValue(const Specifier& specifier, Cell value, Row& row) {
 
 // After the '%'. `next` is the argument that a specifier without an index takes.
 std::string FormatSpecifier(TextCursor& cursor, size_t& next, Row& row) {
-  std::optional<int64_t> index;
-  if (TextCursor ahead = cursor; (index = ahead.TakeNumber(1, 6)) && ahead.Take('$')) {
-    cursor = ahead;
-  } else {
-    index.reset();
-  }
+  TextCursor ahead = cursor;
+  const std::optional<int64_t> index = ahead.TakeNumber(1, 6);
+  const bool has_index = index && ahead.Take('$');
+  if (has_index) cursor = ahead;
   Specifier specifier{.flags = cursor.TakeWhile("-#+ 0,(")};
   specifier.width = cursor.TakeNumber(1, 6).value_or(0);
   if (cursor.Take('.')) specifier.precision = cursor.TakeNumber(1, 6);
   if (cursor.Take('%')) return "%";
   if (cursor.Take('n')) return "\n";
 
-  const size_t argument = index ? *index : next++;
+  const size_t argument = has_index ? *index : next++;
   if (cursor.AtEnd() || argument == 0 || argument >= row.size()) {
     Fail("INVALID_PARAMETER_VALUE.FORMAT", "The format {} does not fit its arguments.",
          Show(row[0]));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
+#include <functional>
 
 namespace bayou::engine {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 template <typename Word>
 Word TakeLittleEndian(std::string_view& bytes) {
   Word word = 0;
-  std::memcpy(&word, bytes.data(), sizeof(word));
+  bytes.copy(reinterpret_cast<char*>(&word), sizeof(word));
   bytes.remove_prefix(sizeof(word));
   return word;
 }

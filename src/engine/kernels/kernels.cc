@@ -60,7 +60,7 @@ void LoadSlot(const Stored& value, Slot& slot) {
     slot.real = value;
   } else {
     // On a little-endian machine, this fills `integer` as well.
-    slot.decimal = value;
+    slot.decimal = value;  // NOLINT(bugprone-signed-char-misuse): a TINYINT is a number.
   }
 }
 

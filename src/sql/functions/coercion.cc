@@ -191,7 +191,7 @@ std::optional<DataType> WiderType(const DataType& left, const DataType& right,
   if (right == TypeId::kVoid || (left == right && !left.is_nested())) return left;
   if (left == TypeId::kVoid) return right;
   if (left.is_numeric() && right.is_numeric()) {
-    const DataType wider = WiderNumber(left, right);
+    DataType wider = WiderNumber(left, right);
     const bool has_decimal = left.id() == TypeId::kDecimal || right.id() == TypeId::kDecimal;
     const bool holds_integer =
         (wider == left && right.is_integral()) || (wider == right && left.is_integral());

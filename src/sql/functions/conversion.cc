@@ -20,7 +20,7 @@ Term CastTo(Invocation& call) {
 
 Term TypeOf(Invocation& call) {
   const DataType& type = call[0].type;
-  const Term name = StringLiteral(type == CalendarIntervalType() ? "interval" : type.ToString());
+  Term name = StringLiteral(type == CalendarIntervalType() ? "interval" : type.ToString());
   if (call[0].foldable) return name;
   // The argument stays in the text, since it may be the query's only aggregate.
   Term term = Native("(CASE WHEN TRUE OR {} IS NULL THEN {} END)", kString, {call[0], name});
