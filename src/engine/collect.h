@@ -7,7 +7,7 @@
 
 namespace bayou::engine {
 
-// Runs `query` into `spool`, and returns its rows in order, in batches of a few megabytes.
+// Runs `query` into `spool`, and returns its rows in order, in batches of megabytes.
 std::vector<store::SpooledBatch> Collect(Database& database, const Query& query,
                                          store::Spool& spool, Workers& workers);
 

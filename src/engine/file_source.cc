@@ -11,7 +11,7 @@ namespace {
 
 // Files are split only until each thread has this many parts, as a part costs a footer, and maybe
 // the dictionaries of a row group.
-constexpr size_t kPartsPerThread = 4;
+constexpr size_t kPartsPerThread = 8;
 constexpr int64_t kMinPartBytes = 4 << 20;
 
 // The `index`th of `count` shares of a file.
