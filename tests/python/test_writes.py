@@ -143,6 +143,18 @@ def test_a_table_with_deletion_vectors_keeps_its_file_until_most_rows_are_dead(s
     assert int(last_metrics(folder)["numCopiedRows"]) == 1000
 
 
+def test_an_update_of_a_narrow_column_in_many_rows_copies_the_other_columns(spark, folder):
+    create(spark, "vectors")
+    spark.sql("INSERT INTO t SELECT id, 1, md5(string(id)), 1 FROM range(70000)")
+    spark.sql("UPDATE t SET n = 2 WHERE id % 10 = 0")
+    assert int(last_metrics(folder)["numDeletionVectorsAdded"]) == 0
+    assert int(last_metrics(folder)["numCopiedColumnChunks"]) == 3
+
+    spark.sql("UPDATE t SET n = 3 WHERE id % 100 = 0")
+    assert int(last_metrics(folder)["numDeletionVectorsAdded"]) == 1
+    assert query(spark, "SELECT n, count(*) FROM t GROUP BY n") == [(1, 63000), (2, 6300), (3, 700)]
+
+
 def test_writes_open_only_the_files_that_they_may_change(spark, folder):
     create(spark, "partitioned")
     spark.sql("INSERT INTO t SELECT id, 1, 'a', 1 FROM range(100)")

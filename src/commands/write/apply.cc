@@ -17,6 +17,8 @@ using parquet::RowRange;
 
 // Below this size, either way is cheap, and we do as Spark does: the file gets a deletion vector.
 constexpr int64_t kMinRowsToRewrite = 1024;
+constexpr int64_t kMinRowsOfColumnUpdate = 1 << 16;
+constexpr int64_t kRowsPerUpdateToRewrite = 16;
 // A real change nearly always shows in the first rows, which cost only a page of each column.
 constexpr int64_t kProbedRows = 4096;
 
@@ -38,16 +40,36 @@ class FileTask {
                           !table_.has_change_feed() && write_.format.tracking.empty();
     if (may_keep && !ChangesAnyValue()) return {.kept_files = 1};
 
-    const int64_t rows = file_.reader().row_count();
-    const int64_t leaving = gone_.size() + changes_.updated().size();
-    const bool marks = table_.writes_deletion_vectors() && !plan_.purges && leaving < rows &&
-                       (rows < kMinRowsToRewrite || leaving <= rows / 2);
-    TaskResult result = marks ? MarkRows() : Rewrite();
+    TaskResult result = PrefersMarking() ? MarkRows() : Rewrite();
     result.removed.push_back(changes_.file());
     return result;
   }
 
  private:
+  bool PrefersMarking() const {
+    const int64_t rows = file_.reader().row_count();
+    const int64_t leaving = gone_.size() + changes_.updated().size();
+    if (!table_.writes_deletion_vectors() || plan_.purges || leaving == rows) return false;
+    return rows < kMinRowsToRewrite || (leaving <= rows / 2 && !IsColumnUpdate());
+  }
+
+  // Moving many rows means decompressing every page of the columns that stay as they are. If the
+  // updated columns are narrow and no row goes, patching them and copying the others costs less.
+  bool IsColumnUpdate() const {
+    const int64_t rows = file_.reader().row_count();
+    if (!gone_.empty() || changes_.updated().size() < rows / kRowsPerUpdateToRewrite ||
+        rows < kMinRowsOfColumnUpdate) {
+      return false;
+    }
+    int64_t bytes = 0;
+    for (const size_t column : plan_.updated_columns) {
+      const size_t width = ValueWidth(table_.schema()[column].type);
+      if (width == 0 || table_.IsPartitionColumn(column)) return false;
+      bytes += rows * static_cast<int64_t>(width);
+    }
+    return bytes <= changes_.file().size / 4;
+  }
+
   bool ChangesAnyValue() const {
     const std::vector<RowRange>& groups = file_.reader().row_groups();
     const auto first = std::ranges::find_if(groups, [&](RowRange group) {

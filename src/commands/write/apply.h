@@ -22,7 +22,7 @@ struct ApplyPlan {
 };
 
 // Keeps the file if no value really changes, and removes it if no row is left. Otherwise it gives
-// the file a deletion vector, where the table allows one and most rows stay, or writes a changed
+// the file a deletion vector, where the table allows one and that is cheaper, or writes a changed
 // copy. Exactly one task may own a file.
 TaskResult Apply(ApplyPlan& plan, const FileChanges& changes);
 
