@@ -28,6 +28,8 @@ class BAYOU_API Result {
 
   // False for a command, which has already run.
   bool is_query() const;
+  // False if the query calls rand(), uuid() or the like, also through a view.
+  bool is_deterministic() const;
 
   // The columns, as the JSON of Spark's StructType. It has no fields if a command returns nothing.
   std::string SchemaJson() const;

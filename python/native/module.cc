@@ -117,6 +117,8 @@ void Define(nb::module_& module) {
   nb::register_exception_translator(TranslateError);
 
   nb::class_<ResultHandle>(module, "Result")
+      .def_prop_ro("is_deterministic",
+                   [](const ResultHandle& self) { return self.result->is_deterministic(); })
       .def_prop_ro("is_query", [](const ResultHandle& self) { return self.result->is_query(); })
       .def("schema_json", [](const ResultHandle& self) { return self.result->SchemaJson(); })
       .def("collect", [](const ResultHandle& self) { return self.Export(&Result::Collect); })

@@ -28,6 +28,8 @@ Result::Result(std::shared_ptr<const Rows> rows) : rows_(std::move(rows)) {}
 
 bool Result::is_query() const { return !rows_->outcome.batch; }
 
+bool Result::is_deterministic() const { return rows_->outcome.deterministic; }
+
 std::string Result::SchemaJson() const { return delta::SchemaToJson(rows_->outcome.query.schema); }
 
 ArrowArrayStream Result::Collect() const {

@@ -30,7 +30,8 @@ void BackOff(int attempt) {
 Outcome Attempt(const ast::QueryPtr& query, Context& context) {
   sql::AnalyzedQuery analyzed = context.analyzer().AnalyzeQuery(*query);
   return {.query = context.MakeQuery(std::move(analyzed.sql), std::move(analyzed.schema)),
-          .view = std::make_shared<View>(View{.query = query, .scope = context.scope()})};
+          .view = std::make_shared<View>(View{.query = query, .scope = context.scope()}),
+          .deterministic = analyzed.deterministic};
 }
 
 template <typename Command>
@@ -70,7 +71,7 @@ Outcome CastToText(SessionState& session, const Outcome& outcome) {
   if (outcome.query.schema.empty()) return outcome;
 
   Context context(session, {}, session.StartWorkers(), 0);
-  Outcome text{.query = outcome.query};
+  Outcome text{.query = outcome.query, .deterministic = outcome.deterministic};
   std::vector<std::string> items;
   for (Field& field : text.query.schema) {
     const sql::Term column{Format("c{}", items.size()), field.type};

@@ -15,6 +15,7 @@ struct Outcome {
   std::shared_ptr<const Batch> batch;
   // The same rows, for use in later statements.
   std::shared_ptr<const View> view;
+  bool deterministic = true;
 };
 
 // Runs a command, again and again while it conflicts with other writers; or analyses a query.

@@ -141,6 +141,10 @@ def test_cache_fixes_random_rows_and_follows_tables(staff: DataFrame, tmp_path: 
     tagged, plain = staff.withColumn("tag", F.expr("uuid()")).cache(), staff.cache()
     assert rows_of(tagged) == rows_of(tagged.select(tagged.name, "dept", "salary", "tag"))
 
+    staff.sparkSession.sql("CREATE TEMPORARY VIEW lots AS SELECT uuid() AS tag")
+    drawn = staff.sparkSession.table("lots").cache()
+    assert rows_of(drawn) == rows_of(drawn)
+
     fixed = staff.localCheckpoint()
     DeltaTable.forPath(staff.sparkSession, tmp_path / "t").delete()
     assert (plain.count(), fixed.count()) == (0, 3)

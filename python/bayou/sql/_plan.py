@@ -16,7 +16,6 @@ from bayou.sql.types import _from_json
 
 _NUMBERS = itertools.count(1)
 _NUMERIC_TYPES = ("tinyint", "smallint", "int", "bigint", "float", "double", "decimal")
-_RANDOM_CALL = re.compile(r"\b(rand\w*|uuid|uniform|shuffle|monotonically_\w+)`?\s*\(", re.I)
 _LABEL_SUFFIX = re.compile(r"#_bayou_\d+")
 
 
@@ -79,8 +78,6 @@ class Plan:
     inputs: tuple[Plan, ...] = ()
     tables: Tables = field(default_factory=dict)
     block: Block | None = None
-    # The statement that `tables` came from, if one did.
-    statement: str = ""
     # The select list, if later columns may join it, and the step whose list this one joined.
     open_items: tuple[Item, ...] = ()
     absorbed: Plan | None = None
@@ -110,10 +107,6 @@ class Plan:
             if part is other:
                 return True
         return False
-
-    def is_random(self) -> bool:
-        """Whether a step calls a function whose values differ from one run to the next."""
-        return any(_RANDOM_CALL.search(step.body + step.statement) for step in self.lineage())
 
     def query(self) -> tuple[str, Tables]:
         """Returns a query for the visible columns, and the tables to bind for it."""

@@ -324,7 +324,7 @@ class DataFrame(Actions):
 
         Other rows are computed afresh, which follows the tables' changes as Spark's cache does.
         """
-        if self._plan.is_random():
+        if not self._plan.result().is_deterministic:
             self._plan = _steps.materialise(self._plan)
         self.is_cached = True
         return self

@@ -6,7 +6,6 @@ import os
 import string
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, ClassVar, NoReturn, Self
 
 from bayou import _native
@@ -223,4 +222,4 @@ class SparkSession:
         positional: Sequence[str] = (),
     ) -> DataFrame:
         result = self._engine.run(statement, tables, named, positional)
-        return DataFrame(self, replace(read_result(self._engine, result), statement=statement))
+        return DataFrame(self, read_result(self._engine, result))
