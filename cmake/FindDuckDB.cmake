@@ -10,7 +10,7 @@ find_package_handle_standard_args(DuckDB REQUIRED_VARS DuckDB_LIBRARY DuckDB_SOU
 if(DuckDB_FOUND AND NOT TARGET DuckDB::DuckDB)
   add_library(DuckDB::DuckDB SHARED IMPORTED)
   set_target_properties(DuckDB::DuckDB PROPERTIES IMPORTED_LOCATION ${DuckDB_LIBRARY})
-  foreach(folder src/include extension/icu/datetime/include third_party/concurrentqueue
+  foreach(folder src/include third_party/concurrentqueue
                  third_party/fmt/include third_party/re2 third_party/utf8proc/include)
     target_include_directories(DuckDB::DuckDB INTERFACE ${DuckDB_SOURCE_DIR}/${folder})
   endforeach()

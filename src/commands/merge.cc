@@ -302,7 +302,7 @@ class MergeCommand {
 
 }  // namespace
 
-Rows Run(const ast::Merge& statement, Context& context) try {
+Rows Run(const ast::Merge& statement, Context& context) {
   CheckOptions(statement.target.options, {});
   if (context.FindView(statement.target.name, context.scope())) {
     Fail("UNSUPPORTED_FEATURE.TABLE_OPERATION",
@@ -312,8 +312,6 @@ Rows Run(const ast::Merge& statement, Context& context) try {
   TableWrite write(context, context.RequireTable(statement.target.name), statement.target.options);
   if (write.is_replay()) return TableWrite::Skipped(MergeResult({}));
   return MergeCommand(statement, write).Run();
-} catch (const Error& error) {
-  RethrowForUpdate(error);
 }
 
 }  // namespace bayou::commands

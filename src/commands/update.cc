@@ -5,7 +5,7 @@
 
 namespace bayou::commands {
 
-Rows Run(const ast::Update& statement, Context& context) try {
+Rows Run(const ast::Update& statement, Context& context) {
   CheckOptions(statement.target.options, {});
   TableWrite write(context, context.RequireTable(statement.target.name), statement.target.options);
   if (write.is_replay()) return TableWrite::Skipped(AffectedRows(0));
@@ -25,8 +25,6 @@ Rows Run(const ast::Update& statement, Context& context) try {
   metrics.emplace_back("numUpdatedRows", updated);
   write.Commit("UPDATE", PredicateParameter(statement.where), std::move(metrics), updated);
   return AffectedRows(updated);
-} catch (const Error& error) {
-  RethrowForUpdate(error);
 }
 
 }  // namespace bayou::commands

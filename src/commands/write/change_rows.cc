@@ -80,9 +80,4 @@ delta::TextMap PredicateParameter(const std::optional<ast::WrittenExpression>& w
   return {{"predicate", where ? JsonList({&where->text, 1}) : "[]"}};
 }
 
-void RethrowForUpdate(const Error& error) {
-  if (error.error_class() != "CAST_OVERFLOW_IN_TABLE_INSERT") throw;
-  throw Error("DELTA_CAST_OVERFLOW_IN_TABLE_WRITE", error.message());
-}
-
 }  // namespace bayou::commands

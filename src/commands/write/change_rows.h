@@ -31,7 +31,4 @@ Rows AffectedRows(int64_t count);
 // The parameter "predicate" of their history.
 delta::TextMap PredicateParameter(const std::optional<ast::WrittenExpression>& where);
 
-// Spark's classes for a failed UPDATE or MERGE, where they differ from those of INSERT.
-[[noreturn]] void RethrowForUpdate(const Error& error);
-
 }  // namespace bayou::commands

@@ -105,7 +105,7 @@ Term Conform(const Term& value, const DataType& type, const std::string& name,
     case TypeId::kMap:
       return sql::TransformMap(value, terms, conform_part(0), conform_part(1));
     default:
-      return sql::StoreAssign(value, type, name, terms);
+      return sql::StoreAssign(value, type, name, terms, rules.overflow_class);
   }
 }
 

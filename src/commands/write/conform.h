@@ -9,12 +9,14 @@
 
 namespace bayou::commands {
 
-// How the fields of a struct find those of its column.
+// How the fields of a struct find those of its column, and how a value that does not fit fails.
 struct FieldRules {
   bool by_name = true;
   // A field that the value lacks is then NULL, or keeps what `previous` has.
   bool allow_missing = false;
-  std::string error_class = "DELTA_UPDATE_SCHEMA_MISMATCH_EXPRESSION";
+  // The defaults are Spark's for UPDATE and MERGE.
+  std::string_view error_class = "DELTA_UPDATE_SCHEMA_MISMATCH_EXPRESSION";
+  std::string_view overflow_class = "DELTA_CAST_OVERFLOW_IN_TABLE_WRITE";
 };
 
 // `name` is that of the column or field, for messages.

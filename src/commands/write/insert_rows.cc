@@ -157,7 +157,8 @@ std::vector<size_t> InsertedRows::Destinations(const Schema& table) const {
 sql::Term InsertedRows::Store(const sql::Term& value, const Field& column) const {
   const bool by_name = matching_ == Matching::kByName;
   return Conform(value, column.type, SpellName(column.name),
-                 {by_name, by_name || allows_missing_, "DELTA_METADATA_MISMATCH"},
+                 {by_name, by_name || allows_missing_, "DELTA_METADATA_MISMATCH",
+                  "CAST_OVERFLOW_IN_TABLE_INSERT"},
                  context_.terms());
 }
 
