@@ -6,22 +6,13 @@
 #include <string>
 #include <string_view>
 
-#include "bayou/error.h"
+#include "fuzz/allowing_errors.h"
 #include "sql/analyzer.h"
 #include "sql/fixed_catalog.h"
 #include "sql/parser.h"
 
 namespace bayou::testing {
 namespace {
-
-template <typename Action>
-void AllowingErrors(Action action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    if (error.error_class() == "INTERNAL_ERROR") throw;
-  }
-}
 
 void Analyze(const sql::ast::Statement& statement, FixedCatalog& catalog) {
   namespace ast = sql::ast;
