@@ -8,11 +8,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from deltalake import DeltaTable, QueryBuilder, write_deltalake
+from deltalake import DeltaTable, QueryBuilder, WriterProperties, write_deltalake
 from deltalake.table import TableMerger
 
 from bench.engines.driver import Write, equal_keys
 from bench.operations import Append, ApplyChanges, Delete, Optimize, Update, Upsert
+
+# Its OPTIMIZE would switch to zstd, which is slower and which the other engines do not use.
+SNAPPY = WriterProperties(compression="SNAPPY")
 
 
 def _latest_changes(changes: Any, keys: list[str]) -> Any:
@@ -53,9 +56,9 @@ class Driver:
                 batches = pa.RecordBatchReader.from_batches(file.schema_arrow, file.iter_batches())
                 self.commit_rows(batches, None)
             case Optimize([]):
-                self._table.optimize.compact(target_size=1 << 30)
+                self._table.optimize.compact(target_size=1 << 30, writer_properties=SNAPPY)
             case Optimize(columns):
-                self._table.optimize.z_order(columns, target_size=1 << 30)
+                self._table.optimize.z_order(columns, target_size=1 << 30, writer_properties=SNAPPY)
 
     def read_changes(self, first_version: int) -> Any:
         return pa.RecordBatchReader.from_stream(self._table.load_cdf(first_version)).read_all()
