@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/row_list.h"
+
 namespace bayou::engine {
 namespace {
 
@@ -19,14 +21,8 @@ void AppendWindow(const WindowValues& values, size_t count, Column& out) {
 }
 
 void RemoveRows(std::span<const uint32_t> hidden, Batch& rows) {
-  std::vector<uint32_t> visible;
-  for (uint32_t row = 0; row < rows.size; ++row) {
-    if (!hidden.empty() && hidden.front() == row) {
-      hidden = hidden.subspan(1);
-    } else {
-      visible.push_back(row);
-    }
-  }
+  std::vector<uint32_t> visible(rows.size - hidden.size());
+  ListRowsExcept(hidden, visible);
   Batch kept = rows.EmptyCopy();
   kept.AppendRows(rows, visible);
   rows = std::move(kept);

@@ -6,6 +6,7 @@
 #include <duckdb/planner/table_filter_set.hpp>
 #include <duckdb/storage/table/column_segment.hpp>
 
+#include "base/row_list.h"
 #include "engine/vectors.h"
 
 namespace bayou::engine {
@@ -66,17 +67,7 @@ void PartScanner::SelectVisible(std::span<const uint32_t> hidden, size_t count) 
   if (hidden.empty()) return selection_.Initialize(nullptr, 0);
 
   selection_.Initialize(kWindowRows);
-  uint32_t* next = selection_.data();
-  uint32_t row = 0;
-  for (const uint32_t gap : hidden) {
-    while (row < gap) {
-      *next++ = row++;
-    }
-    ++row;
-  }
-  while (row < count) {
-    *next++ = row++;
-  }
+  ListRowsExcept(hidden, {selection_.data(), selected_});
 }
 
 void PartScanner::ApplyFilter(Filter& filter, size_t count) {

@@ -59,11 +59,11 @@ struct TableScan {
   std::function<int64_t(const delta::DataFile&)> number_file;
 };
 
-// A source has the table's columns, and then these.
+// A source has the table's columns, Spark's `_metadata`, and then these. They count from
+// `_metadata`.
 struct HiddenColumn {
-  static constexpr size_t kMetadata = 0;  // Spark's `_metadata`.
-  static constexpr size_t kFile = 1;      // BIGINT; only with TableScan::number_file.
-  static constexpr size_t kRow = 2;       // BIGINT; likewise.
+  static constexpr size_t kFile = 1;  // BIGINT; only with TableScan::number_file.
+  static constexpr size_t kRow = 2;   // BIGINT; likewise.
 };
 
 engine::FileSet DescribeTableScan(TableScan scan);

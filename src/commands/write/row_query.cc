@@ -186,10 +186,9 @@ class Builder {
           [&](const Action& it) { return it.kind == Kind::kInsert && !it.values[column]; });
       if (!identity || actions.empty()) continue;
       const std::string next = Format(
-          "CAST({}::HUGEINT + {}::HUGEINT * count(CASE WHEN action IN ({}) THEN 1 END) "
+          "CAST(({})::HUGEINT + ({})::HUGEINT * count(CASE WHEN action IN ({}) THEN 1 END) "
           "OVER (ROWS UNBOUNDED PRECEDING) AS BIGINT)",
-          "(" + SpellDecimal(LastIdentity(*identity), 0) + ")", Format("({})", identity->step),
-          Join(actions, ","));
+          SpellDecimal(LastIdentity(*identity), 0), identity->step, Join(actions, ","));
       query = Replace(query, column, actions, next);
     }
     for (const auto& [position, value] : generated_) {

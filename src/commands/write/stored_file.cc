@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/row_list.h"
 #include "commands/session/table_source.h"
 #include "delta/data_file.h"
 #include "delta/deletion_vector.h"
@@ -71,15 +72,10 @@ void StoredFile::ForEachLivePiece(const std::function<void(std::span<const int64
       const int64_t first = group.first + done;
       const int64_t count = std::min(piece_rows, group.count - done);
       const std::vector<uint32_t> dead = dead_rows_.OffsetsWithin(first, count);
-      rows.clear();
-      auto next_dead = dead.begin();
-      for (uint32_t offset = 0; offset < count; ++offset) {
-        if (next_dead != dead.end() && *next_dead == offset) {
-          ++next_dead;
-        } else {
-          rows.push_back(first + offset);
-        }
-      }
+      std::vector<uint32_t> live(count - dead.size());
+      ListRowsExcept(dead, live);
+      rows.resize(live.size());
+      std::ranges::transform(live, rows.begin(), [&](uint32_t offset) { return first + offset; });
       if (!rows.empty()) use(rows);
     }
   }
