@@ -11,6 +11,7 @@ namespace bayou::commands {
 Rows Run(const ast::AlterTable& statement, Context& context);
 Rows Run(const ast::CloneTable& statement, Context& context);
 Rows Run(const ast::ConvertToDelta& statement, Context& context);
+Rows Run(const ast::CopyInto& statement, Context& context);
 Rows Run(const ast::CreateSchema& statement, Context& context);
 Rows Run(const ast::CreateTable& statement, Context& context);
 Rows Run(const ast::CreateView& statement, Context& context);

@@ -53,8 +53,12 @@ std::string String(TokenStream& in);
 // The constant that a `?` or `:name` stands for.
 ast::ExpressionPtr MarkerValue(TokenStream& in);
 std::string PropertyKey(TokenStream& in);
+// A string, a number, TRUE or FALSE, as text.
+std::string PropertyValue(TokenStream& in);
 // ('key' = 'value', ...)
 ast::Properties Properties(TokenStream& in);
+// The same, with keys in lower case.
+ast::Options OptionList(TokenStream& in);
 // WITH (key = value, ...), if it is there.
 ast::Options OptionsClause(TokenStream& in);
 // [AS] name, if it is there. Without AS, a word that starts the next clause is not a name.
@@ -107,6 +111,8 @@ ast::RelationPtr Relations(TokenStream& in);
 ast::RelationPtr PrimaryRelation(TokenStream& in);
 // A table's name, with any time travel and options.
 ast::Table Table(TokenStream& in);
+// What follows "read_files (".
+ast::Table ReadFiles(TokenStream& in);
 std::optional<ast::TimeTravel> TimeTravel(TokenStream& in);
 
 // Statements: statements.cc, writes.cc, create.cc and alter.cc. Each but the first starts after the
@@ -118,6 +124,7 @@ ast::Insert Insert(TokenStream& in);
 ast::Update Update(TokenStream& in);
 ast::Delete Delete(TokenStream& in);
 ast::Merge Merge(TokenStream& in);
+ast::Statement CopyInto(TokenStream& in);
 ast::Statement Create(TokenStream& in);
 ast::Statement ReplaceTable(TokenStream& in);
 ast::AlterTable AlterTable(TokenStream& in);

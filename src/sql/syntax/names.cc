@@ -55,16 +55,6 @@ ast::Name ComputedName(TokenStream& in) {
   return ParseName(*text);
 }
 
-std::string PropertyValue(TokenStream& in) {
-  if (in.AtAny({"TRUE", "FALSE"})) {
-    return ToLower(in.Next().text);
-  }
-  if (in.At(Token::Kind::kNumber)) {
-    return std::string(in.Next().text);
-  }
-  return String(in);
-}
-
 bool AtNextClause(const TokenStream& in) {
   if (in.AtAny({"LIMIT", "OFFSET", "WINDOW"})) {
     return !in.AtAny({",", ")", ";", "FROM"}, 1) && !in.At(Token::Kind::kEnd, 1);
@@ -141,6 +131,16 @@ std::string PropertyKey(TokenStream& in) {
   return in.AtMarker() ? String(in) : Join(QualifiedName(in), ".");
 }
 
+std::string PropertyValue(TokenStream& in) {
+  if (in.AtAny({"TRUE", "FALSE"})) {
+    return ToLower(in.Next().text);
+  }
+  if (in.At(Token::Kind::kNumber)) {
+    return std::string(in.Next().text);
+  }
+  return String(in);
+}
+
 ast::Properties Properties(TokenStream& in) {
   ast::Properties properties;
   in.Expect("(");
@@ -156,15 +156,18 @@ ast::Properties Properties(TokenStream& in) {
   return properties;
 }
 
-ast::Options OptionsClause(TokenStream& in) {
+ast::Options OptionList(TokenStream& in) {
   ast::Options options;
-  if (in.At("WITH (")) {
-    in.Next();
-    for (auto& [key, value] : Properties(in)) {
-      options[ToLower(key)] = std::move(value);
-    }
+  for (auto& [key, value] : Properties(in)) {
+    options[ToLower(key)] = std::move(value);
   }
   return options;
+}
+
+ast::Options OptionsClause(TokenStream& in) {
+  if (!in.At("WITH (")) return {};
+  in.Next();
+  return OptionList(in);
 }
 
 std::optional<std::string> OptionalAlias(TokenStream& in) {

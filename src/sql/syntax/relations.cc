@@ -237,6 +237,8 @@ ast::RelationPtr PrimaryRelation(TokenStream& in) {
   } else if (in.At("VALUES") && in.AtQueryKeyword()) {
     in.Next();
     relation->node = ast::Values{List(in, ValuesRow)};
+  } else if (in.Accept("READ_FILES (")) {
+    relation->node = ReadFiles(in);
   } else {
     TableOrFunction(in, *relation);
   }

@@ -165,6 +165,26 @@ struct Truncate {
   std::vector<PartitionValue> partition;
 };
 
+// read_files('path', key => value) is the table {kReadFiles, path}, with those options.
+inline constexpr std::string_view kReadFiles = "read_files";
+
+struct CopyInto {
+  struct Validation {
+    std::optional<int64_t> rows;  // Absent for ALL.
+  };
+  Name table;
+  bool by_position = false;
+  std::vector<std::string> columns;
+  Expressions items;  // FROM (SELECT items FROM source). Empty without that query.
+  std::string source;
+  std::string format;  // In lower case.
+  std::optional<Validation> validation;
+  std::vector<std::string> files;
+  std::optional<std::string> pattern;
+  Options format_options;
+  Options copy_options;
+};
+
 // ALTER TABLE.
 
 struct ColumnPosition {
@@ -325,8 +345,9 @@ struct Explain {
 
 struct Statement {
   std::variant<QueryPtr, CreateTable, CloneTable, CreateView, Drop, CreateSchema, Insert, Update,
-               Delete, Merge, Truncate, AlterTable, Restore, ConvertToDelta, Optimize, Reorg,
-               Vacuum, Use, Show, DescribeTable, DescribeSchema, DescribeQuery, Set, Reset, Explain>
+               Delete, Merge, Truncate, CopyInto, AlterTable, Restore, ConvertToDelta, Optimize,
+               Reorg, Vacuum, Use, Show, DescribeTable, DescribeSchema, DescribeQuery, Set, Reset,
+               Explain>
       node;
 };
 

@@ -313,6 +313,7 @@ constexpr Command kCommands[] = {
     {"CREATE", Create},
     {"REPLACE TABLE", ReplaceTable},
     {"ALTER TABLE", [](TokenStream& in) { return ast::Statement{AlterTable(in)}; }},
+    {"COPY INTO", CopyInto},
     {"DROP", Drop},
     {"TRUNCATE TABLE", Truncate},
     {"COMMENT ON TABLE", CommentOnTable},
@@ -368,9 +369,9 @@ ast::Statement Statement(TokenStream& in) {
       return command.rule(in);
     }
   }
-  if (in.AtAny({"ALTER", "ANALYZE",   "APPLY CHANGES", "AUTO CDC", "BEGIN",  "CACHE",    "CALL",
-                "CLEAR", "COPY INTO", "DECLARE",       "EXECUTE",  "FSCK",   "GENERATE", "GRANT",
-                "LOAD",  "MSCK",      "REFRESH",       "REPAIR",   "REVOKE", "UNCACHE"})) {
+  if (in.AtAny({"ALTER", "ANALYZE", "APPLY CHANGES", "AUTO CDC", "BEGIN", "CACHE", "CALL", "CLEAR",
+                "DECLARE", "EXECUTE", "FSCK", "GENERATE", "GRANT", "LOAD", "MSCK", "REFRESH",
+                "REPAIR", "REVOKE", "UNCACHE"})) {
     in.Refuse(Format("this {} statement", ToUpper(in.Peek().text)));
   }
   in.Unexpected("a statement");
