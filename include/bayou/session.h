@@ -17,6 +17,8 @@ struct Options {
   std::string warehouse = "warehouse";
   // Applied as if by SET: "memory_limit", "threads", "spark.sql.session.timeZone" and so on.
   std::map<std::string, std::string> settings;
+  // Credentials and endpoints for s3://, abfss:// and gs://, by the names in docs/clouds.md.
+  std::map<std::string, std::string> storage_options;
 };
 
 // The rows of a statement. A query reads the table versions that were current in Session::Sql,
@@ -76,6 +78,10 @@ class BAYOU_API Session {
   Result FromArrow(ArrowArrayStream* stream);
   // The same, offered as the temporary view `name`.
   void CreateOrReplaceTempView(std::string_view name, ArrowArrayStream* stream);
+
+  // Adds to Options::storage_options, for the URLs in `folder`, or for all if it is empty.
+  void AddStorageOptions(const std::map<std::string, std::string>& options,
+                         std::string_view folder = {});
 
   // Makes the statements that are running fail with OPERATION_CANCELED. A write that has not
   // reached its commit leaves the table as it was.

@@ -8,6 +8,7 @@
 #include "engine/arrow_source.h"
 #include "sql/parser.h"
 #include "store/local_store.h"
+#include "store/routing_store.h"
 
 namespace bayou {
 namespace {
@@ -18,6 +19,12 @@ commands::Settings ReadSettings(const Options& options) {
     settings.Set(key, value);
   }
   return settings;
+}
+
+std::shared_ptr<store::ObjectStore> OpenStores(const Options& options) {
+  auto stores = store::MakeRoutingStore(store::MakeLocalStore(), nullptr);
+  stores->Configure({}, options.storage_options);
+  return stores;
 }
 
 size_t Fingerprint(std::string_view statement, const Parameters& parameters) {
@@ -44,7 +51,7 @@ class Session::State : public commands::SessionState {
 
 Session::Session(const Options& options)
     : state_(WithOurErrors([&] {
-        return std::make_shared<State>(store::MakeLocalStore(), options.warehouse,
+        return std::make_shared<State>(OpenStores(options), options.warehouse,
                                        ReadSettings(options));
       })) {}
 
@@ -79,6 +86,14 @@ void Session::CreateOrReplaceTempView(std::string_view name, ArrowArrayStream* s
   const Result rows = FromArrow(stream);
   state_->Update([&](commands::SessionVariables& variables) {
     variables.views[FoldName(name)] = rows.rows_->outcome.view;
+  });
+}
+
+void Session::AddStorageOptions(const std::map<std::string, std::string>& options,
+                                std::string_view folder) {
+  WithOurErrors([&] {
+    state_->warehouse().store()->Configure(folder.empty() ? "" : commands::AbsolutePath(folder),
+                                           options);
   });
 }
 

@@ -9,35 +9,11 @@
 namespace bayou::delta {
 namespace {
 
+using store::Normalize;
+using store::SchemeLength;
+
 bool IsAlphanumeric(char c) {
   return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-// The length of "s3:" in "s3://bucket/key", or 0.
-size_t SchemeLength(std::string_view uri) {
-  const auto end = std::ranges::find_if_not(
-      uri, [](char c) { return IsAlphanumeric(c) || c == '+' || c == '-' || c == '.'; });
-  const size_t length = end - uri.begin();
-  return length > 0 && uri.substr(length).starts_with(":/") ? length + 1 : 0;
-}
-
-// Resolves ".", ".." and doubled slashes in an absolute path, by its text alone.
-std::string Normalize(std::string_view path) {
-  const size_t scheme = SchemeLength(path);
-  const size_t start = scheme == 0 ? 0 : std::min(path.find('/', scheme + 2), path.size());
-
-  std::string normal(path.substr(0, start));
-  for (size_t first = start; first < path.size();) {
-    const size_t end = std::min(path.find('/', first), path.size());
-    const std::string_view part = path.substr(first, end - first);
-    if (part == "..") {
-      if (normal.size() > start) normal.erase(normal.rfind('/'));
-    } else if (!part.empty() && part != ".") {
-      normal.append("/").append(part);
-    }
-    first = end + 1;
-  }
-  return normal;
 }
 
 }  // namespace
@@ -107,10 +83,6 @@ std::string UriToPath(std::string_view uri) {
   if (uri.starts_with("file:/") && !uri.starts_with("file://"))
     return DecodePercents(uri.substr(5));
   return DecodePercents(uri);
-}
-
-bool IsWithin(std::string_view path, std::string_view folder) {
-  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
 }
 
 }  // namespace bayou::delta

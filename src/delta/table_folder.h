@@ -9,8 +9,11 @@
 #include <vector>
 
 #include "store/object_store.h"
+#include "store/url.h"
 
 namespace bayou::delta {
+
+using store::IsWithin;
 
 // The folders in which a log may name files besides its table's own, as a shallow clone does:
 // the warehouse, the tables that the user named, and what the user allowed. Thread-safe.
@@ -27,7 +30,7 @@ class AllowedFolders {
 // Cheap to copy.
 class TableFolder {
  public:
-  // `root` is an absolute path. With no `allowed`, the log may name only files under it.
+  // `root` is an absolute path or a URL. With no `allowed`, the log may name only files under it.
   TableFolder(std::shared_ptr<store::ObjectStore> store, std::string_view root,
               std::shared_ptr<const AllowedFolders> allowed = nullptr);
 
@@ -53,8 +56,5 @@ std::string PathToUri(std::string_view path);
 // The reverse. It drops "file:", and leaves a relative path relative.
 std::string UriToPath(std::string_view uri);
 std::string DecodePercents(std::string_view text);
-
-// Whether `path` is `folder` or lies below it. Neither may hold "." or "..".
-bool IsWithin(std::string_view path, std::string_view folder);
 
 }  // namespace bayou::delta

@@ -1,9 +1,11 @@
-// The one seam for I/O. A path is absolute and unescaped, and '/' separates its parts.
+// The one seam for I/O. A path is absolute or a URL (url.h). It is unescaped, and '/' separates its
+// parts.
 // A missing object is PATH_NOT_FOUND, and any other failure IO_ERROR; both name the path.
 
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -20,7 +22,21 @@ struct ObjectInfo {
   int64_t size = 0;
   int64_t modified_millis = 0;
   bool is_folder = false;
+  std::string tag;  // In a cloud: changes whenever the content does.
 };
+
+struct ByteRange {
+  int64_t end() const { return offset + size; }
+
+  int64_t offset = 0;
+  int64_t size = 0;
+};
+
+// Keeps fetched ranges in memory, for as long as there is room. It may outlive its file.
+using Prefetched = std::shared_ptr<const void>;
+
+// Credentials, endpoints and the like, by the names in docs/clouds.md.
+using StorageOptions = std::map<std::string, std::string>;
 
 // Several threads may read at once.
 class InputFile {
@@ -31,6 +47,11 @@ class InputFile {
   virtual int64_t size() const = 0;
   // Fills all of `target`, or fails.
   virtual void ReadAt(int64_t offset, std::span<uint8_t> target) const = 0;
+
+  // Whether every read costs a round trip, unless it was announced.
+  virtual bool is_remote() const { return false; }
+  // Announces reads. A remote file starts to fetch them in large requests, and does not wait.
+  virtual Prefetched Prefetch(std::span<const ByteRange>) const { return nullptr; }
 };
 
 // For one thread at a time.
@@ -70,6 +91,11 @@ class ObjectStore {
   // A known `size` spares remote stores a request.
   virtual std::unique_ptr<InputFile> Open(const std::string& path,
                                           std::optional<int64_t> size = std::nullopt) = 0;
+  // Opens what List has just reported. A remote store may remember the content by its tag.
+  virtual std::unique_ptr<InputFile> OpenListed(const std::string& folder,
+                                                const ObjectInfo& object) {
+    return Open(folder + "/" + object.name, object.size);
+  }
   // The whole object, or nothing if it is missing.
   virtual std::optional<Buffer> Read(const std::string& path) = 0;
   virtual std::optional<ObjectInfo> Stat(const std::string& path) = 0;
@@ -90,10 +116,16 @@ class ObjectStore {
   virtual void Delete(std::span<const std::string> paths) = 0;
 
   virtual void CreateFolder(const std::string& path) = 0;
-  // Moves a folder in one step. Nothing may be at `to`.
+  // Moves a folder in one step. Nothing may be at `to`. A cloud cannot, and refuses.
   virtual void RenameFolder(const std::string& from, const std::string& to) = 0;
-  // Makes a folder vanish in one step, with all that it holds.
+  // Makes a folder vanish in one step, with all that it holds. In a cloud the objects go one after
+  // another, the oldest first.
   virtual void DeleteFolder(const std::string& path) = 0;
+
+  // Adds options for the URLs in `folder`, or for all if it is empty.
+  virtual void Configure(std::string_view /*folder*/, const StorageOptions&) {}
+  // Bounds the bytes that are on their way to or from a cloud.
+  virtual void LimitMemory(size_t /*bytes*/) {}
 };
 
 }  // namespace bayou::store

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "store/url.h"
 
 namespace bayou::commands {
 namespace {
@@ -96,13 +97,10 @@ std::shared_ptr<delta::Table> Warehouse::Open(const std::string& root) {
 std::string AbsolutePath(std::string_view location) {
   if (location.starts_with("file://")) location.remove_prefix(7);
   if (location.starts_with("file:")) location.remove_prefix(5);
-  if (const size_t end = location.find(":/"); end < location.find('/')) {
-    Fail("UNSUPPORTED_FEATURE.FILE_SYSTEM", "bayou reads and writes local paths only, not {}://.",
-         location.substr(0, end));
-  }
   if (location.empty() || location.find('\0') != std::string_view::npos) {
     Fail("INVALID_EMPTY_LOCATION", "A path must not be empty or hold a NUL character.");
   }
+  if (store::IsUrl(location)) return store::Url::Parse(store::Normalize(location)).ToString();
   std::string path = std::filesystem::absolute(location).lexically_normal();
   if (path.size() > 1 && path.ends_with('/')) path.pop_back();
   return path;
