@@ -14,10 +14,9 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Collection
 from dataclasses import replace
 
-from bench import report
+from bench import arguments, report
 from bench.checksum import Checksums
 from bench.data import Dataset
 from bench.jobs import JOBS, Job
@@ -26,44 +25,14 @@ from bench.report import JobResult
 from bench.runs import run_once
 from bench.shapes import SHAPES
 
-MODES = {"rewrite": False, "vectors": True}
 USUAL_ENGINES = ["bayou", "delta-rs", "deltalite", "sail"]
-FEWEST_ROWS = 1000
-
-
-def list_of(choices: Collection[str]) -> Callable[[str], list[str]]:
-    def parse(text: str) -> list[str]:
-        if unknown := set(text.split(",")) - set(choices):
-            raise argparse.ArgumentTypeError(
-                f"{unknown.pop()!r} is not one of {', '.join(choices)}"
-            )
-        return text.split(",")
-
-    return parse
-
-
-def row_count(text: str) -> int:
-    factor = {"k": 10**3, "m": 10**6}.get(text[-1:].lower())
-    rows = round(float(text[:-1]) * factor) if factor else int(text)
-    if rows < FEWEST_ROWS:
-        raise argparse.ArgumentTypeError(f"the jobs need at least {FEWEST_ROWS} rows")
-    return rows
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    for name, choices, usual in [
-        ("jobs", list(JOBS), list(JOBS)),
-        ("engines", list(ENGINES), USUAL_ENGINES),
-        ("modes", list(MODES), list(MODES)),
-    ]:
-        unless = "all" if usual == choices else ",".join(usual)
-        about = f"any of {', '.join(choices)}; by default {unless}"
-        parser.add_argument(f"--{name}", type=list_of(choices), default=usual, help=about)
-    parser.add_argument("--shape", choices=SHAPES, default="orders")
-    parser.add_argument(
-        "--rows", type=row_count, default="10M", help="such as 100k; by default 10M"
-    )
+    arguments.add_list(parser, "jobs", JOBS)
+    arguments.add_list(parser, "engines", ENGINES, USUAL_ENGINES)
+    arguments.add_table(parser, rows="10M")
     parser.add_argument("--repeats", type=int, default=1, help="report the best of this many runs")
     parser.add_argument("--no-check", action="store_true", help="do not compare the rows left")
     return parser.parse_args()
@@ -75,7 +44,7 @@ def run_job(job: Job, dataset: Dataset, options: argparse.Namespace) -> tuple[Jo
     checksums = None if options.no_check else Checksums(job.table(dataset, False))
     runs, well = [], True
     for mode, name in itertools.product(options.modes, options.engines):
-        engine, vectors = ENGINES[name], MODES[mode]
+        engine, vectors = ENGINES[name], arguments.MODES[mode]
         vectors_apply = engine.writes_vectors and job.target_with_vectors is not None
         if not engine.can_run(operation) or (vectors and not vectors_apply):
             continue

@@ -80,5 +80,11 @@ class Measurement:
     seconds: float
     startup_seconds: float
     peak_bytes: int
+    # What the process held before it loaded the engine: Python, pyarrow, and a source in memory.
+    idle_bytes: int
     # A query's rows as sorted text.
     answer: list[str] | None
+
+    @property
+    def engine_bytes(self) -> int:
+        return self.peak_bytes - self.idle_bytes

@@ -56,6 +56,7 @@ ENGINES = {
     for engine in [
         Engine("bayou"),
         Engine("bayou-frames"),
+        Engine("bayou-limited"),
         Engine("delta-rs", writes_vectors=False),
         Engine("deltalite", _deltalite, writes_vectors=False, can_run=_only_upserts),
         Engine("sail", _sail, can_run=_not_from_memory),

@@ -12,6 +12,9 @@ from bench.runs import Run
 
 Row = list[str]
 
+MAX_MEMORY_SHARE = 0.5
+MAX_SIZE_SHARE = 1.1
+
 
 @dataclass(frozen=True)
 class JobResult:
@@ -29,11 +32,19 @@ def seconds(value: float) -> str:
     return f"{value:.2f}" if value >= 0.1 else f"{value:.4f}"
 
 
+def judged(figure: str, meets_target: bool) -> str:
+    return f"{figure} {'met' if meets_target else 'MISSED'}"
+
+
+def mode_name(vectors: bool) -> str:
+    return "with deletion vectors" if vectors else "rewriting files"
+
+
 def _megabytes(size: int) -> str:
     return f"{size / 1e6:.0f}" if size >= 1e7 else f"{size / 1e6:.2f}"
 
 
-def _table(title: str, header: Row, rows: Sequence[Row]) -> str:
+def table(title: str, header: Row, rows: Sequence[Row]) -> str:
     widths = [max(3, *map(len, column)) for column in zip(header, *rows, strict=True)]
     rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
 
@@ -50,7 +61,20 @@ def _ratio(result: JobResult, runs: dict[str, Run], vectors: bool) -> Row:
         return ["", "", ""]
     ratio = peer.measurement.seconds / runs["bayou"].measurement.seconds
     fastest = peer.engine + (", rewriting" if vectors and not peer.vectors else "")
-    return [fastest, f"{ratio:.1f}x", f"{target:g}x {'met' if ratio >= target else 'MISSED'}"]
+    return [fastest, f"{ratio:.1f}x", judged(f"{target:g}x", ratio >= target)]
+
+
+def _shares(result: JobResult, ours: Run | None) -> Row:
+    """bayou's memory and bytes written, as shares of those of delta-rs."""
+    theirs = next((run for run in result.runs if run.engine == "delta-rs"), None)
+    if ours is None or theirs is None or theirs.bytes_written == 0:
+        return ["", ""]
+    memory = ours.measurement.engine_bytes / theirs.measurement.engine_bytes
+    size = ours.bytes_written / theirs.bytes_written
+    return [
+        judged(f"{memory:.0%}", memory <= MAX_MEMORY_SHARE),
+        judged(f"{size:.0%}", size <= MAX_SIZE_SHARE),
+    ]
 
 
 def _mode_tables(results: Sequence[JobResult], vectors: bool) -> Iterator[str]:
@@ -65,15 +89,17 @@ def _mode_tables(results: Sequence[JobResult], vectors: bool) -> Iterator[str]:
         found = [runs.get(engine) for engine in engines]
         cells = [seconds(run.measurement.seconds) if run else "" for run in found]
         times.append([result.job.name, *cells, *_ratio(result, runs, vectors)])
-        sizes.append([result.job.name, *(_sizes(run) if run else "" for run in found)])
+        cells = [_sizes(run) if run else "" for run in found]
+        sizes.append([result.job.name, *cells, *_shares(result, runs.get("bayou"))])
 
-    mode = "with deletion vectors" if vectors else "rewriting files"
-    yield _table(f"Seconds, {mode}", ["job", *engines, "fastest peer", "ratio", "target"], times)
-    yield _table(f"Peak memory / bytes written in MB, {mode}", ["job", *engines], sizes)
+    mode = mode_name(vectors)
+    yield table(f"Seconds, {mode}", ["job", *engines, "fastest peer", "ratio", "target"], times)
+    header = ["job", *engines, "memory to delta-rs", "bytes to delta-rs"]
+    yield table(f"Memory / bytes written in MB, {mode}", header, sizes)
 
 
 def _sizes(run: Run) -> str:
-    return f"{_megabytes(run.measurement.peak_bytes)} / {_megabytes(run.bytes_written)}"
+    return f"{_megabytes(run.measurement.engine_bytes)} / {_megabytes(run.bytes_written)}"
 
 
 def _startup_table(results: Sequence[JobResult], cli_seconds: float) -> str:
@@ -82,7 +108,7 @@ def _startup_table(results: Sequence[JobResult], cli_seconds: float) -> str:
     for engine in ENGINES:
         if times := [run.measurement.startup_seconds for run in runs if run.engine == engine]:
             rows.append([f"{engine}: import, connect, first query", seconds(median(times))])
-    return _table("Start-up", ["what", "seconds"], rows)
+    return table("Start-up", ["what", "seconds"], rows)
 
 
 def markdown(results: Sequence[JobResult], cli_seconds: float) -> str:

@@ -9,7 +9,9 @@ import re
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bench.engines.driver import Driver
@@ -24,10 +26,19 @@ def peak_bytes(process: int) -> int:
     return (int(peak[1]) << 10 if peak else 0) + sum(peak_bytes(int(child)) for child in children)
 
 
-def time_operation(driver: Driver, operation: Operation) -> tuple[float, list[str] | None]:
+def load_source(operation: Operation) -> Any:
+    """Returns the rows that the operation wants in memory, if any. The peak starts anew."""
+    rows = pq.ParquetFile(operation.source).read() if isinstance(operation, FromMemory) else None
+    pa.default_memory_pool().release_unused()
+    Path("/proc/self/clear_refs").write_text("5")
+    return rows
+
+
+def time_operation(
+    driver: Driver, operation: Operation, rows: Any
+) -> tuple[float, list[str] | None]:
     """Returns the seconds that it took, and a query's answer."""
     if isinstance(operation, FromMemory):
-        rows = pq.ParquetFile(operation.source).read()
         size = len(rows) // operation.commits
         start = time.perf_counter()
         for commit in range(operation.commits):
@@ -50,13 +61,16 @@ def time_operation(driver: Driver, operation: Operation) -> tuple[float, list[st
 def main() -> None:
     request, reply = map(Path, sys.argv[1:])
     module, table, operation = pickle.loads(request.read_bytes())
+    rows = load_source(operation)
+    idle_bytes = peak_bytes(os.getpid())
 
     start = time.perf_counter()
     driver: Driver = importlib.import_module(f"bench.engines.{module}").Driver(table)
     startup = time.perf_counter() - start
 
-    seconds, answer = time_operation(driver, operation)
-    reply.write_bytes(pickle.dumps(Measurement(seconds, startup, peak_bytes(os.getpid()), answer)))
+    seconds, answer = time_operation(driver, operation, rows)
+    measurement = Measurement(seconds, startup, peak_bytes(os.getpid()), idle_bytes, answer)
+    reply.write_bytes(pickle.dumps(measurement))
     # Spark Connect's client would retry for minutes to take leave of a server that has stopped.
     os._exit(0)
 

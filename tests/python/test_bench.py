@@ -29,9 +29,17 @@ def test_the_checksum_sees_rows_and_not_their_layout(
     assert checksums.of(tmp_path / "plain") != checksums.of(tmp_path / "other")
 
 
+def run_bench(cache: Path, module: str, *options: str) -> str:
+    variables = {**os.environ, "BAYOU_CACHE": str(cache)}
+    command = [sys.executable, "-m", module, "--rows=2k", *options]
+    return subprocess.check_output(command, cwd=ROOT, env=variables, text=True)
+
+
 def test_bayou_and_delta_rs_agree_on_a_job(tmp_path: Path) -> None:
-    options = ["--rows=2k", "--shape=nested", "--jobs=cdc", "--engines=bayou,bayou-frames,delta-rs"]
-    variables = {**os.environ, "BAYOU_CACHE": str(tmp_path)}
-    command = [sys.executable, "-m", "bench", *options]
-    report = subprocess.check_output(command, cwd=ROOT, env=variables, text=True)
+    engines = "--engines=bayou,bayou-frames,delta-rs"
+    report = run_bench(tmp_path, "bench", "--shape=nested", "--jobs=cdc", engines)
     assert report.count("| cdc ") == 4 and "delta-rs, rewriting" in report
+
+
+def test_a_job_leaves_the_same_rows_under_the_memory_limit(tmp_path: Path) -> None:
+    assert "| delete " in run_bench(tmp_path, "bench.growth", "--jobs=delete", "--modes=rewrite")
