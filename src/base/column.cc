@@ -47,6 +47,22 @@ size_t GatherOffsets(const Buffer& source, std::span<const uint32_t> rows, Buffe
   return CheckedOffset(end) - start;
 }
 
+// Most strings are short, and a copy of a fixed size needs no call. It spills into the padding.
+void GatherStrings(const uint8_t* from, const uint32_t* starts, std::span<const uint32_t> rows,
+                   uint8_t* to) {
+  constexpr size_t kShort = 32;
+  static_assert(kShort <= Buffer::kPadding);
+  for (const uint32_t row : rows) {
+    const size_t size = starts[row + 1] - starts[row];
+    if (size <= kShort) {
+      std::memcpy(to, from + starts[row], kShort);
+    } else {
+      std::memcpy(to, from + starts[row], size);
+    }
+    to += size;
+  }
+}
+
 int64_t IntegerAt(const Buffer& values, size_t width, size_t row) {
   switch (width) {
     case 1:
@@ -211,11 +227,8 @@ void Column::AppendRows(const Column& source, std::span<const uint32_t> rows) {
   if (const size_t width = ValueWidth(type)) {
     Gather(source.values, width, rows, values);
   } else if (!type.is_nested()) {
-    uint8_t* to = values.Extend(GatherOffsets(source.offsets, rows, offsets));
-    for (const uint32_t row : rows) {
-      to =
-          std::copy(source.values.data() + starts[row], source.values.data() + starts[row + 1], to);
-    }
+    const size_t bytes = GatherOffsets(source.offsets, rows, offsets);
+    if (bytes > 0) GatherStrings(source.values.data(), starts, rows, values.Extend(bytes));
   } else {
     std::vector<uint32_t> elements;
     if (HasOffsets(type)) {

@@ -7,8 +7,10 @@
 #include "commands/write/assignments.h"
 #include "commands/write/change_rows.h"
 #include "commands/write/fragments.h"
+#include "commands/write/key_join.h"
 #include "commands/write/merge_schema.h"
 #include "commands/write/source_keys.h"
+#include "engine/composed_source.h"
 #include "sql/functions/cast.h"
 
 namespace bayou::commands {
@@ -17,6 +19,7 @@ namespace {
 using Clauses = std::vector<ast::MergeClause>;
 using ClauseAction = ast::MergeClause::Action;
 using Scope = std::span<const sql::ScopeRelation>;
+using engine::SourcePtr;
 
 Rows MergeResult(const ChangedRows& changed) {
   Rows rows({{"num_affected_rows", TypeId::kLong},
@@ -61,10 +64,13 @@ class MergeCommand {
 
   Rows Run() {
     RowPlan plan = Analyze();
-    const std::string source = FixSource();
-    const SourceSummary summary = SummarizeSource(source + " s", keys_, context_);
+    const SourcePtr source = FixSource();
+    const SourceSummary summary = SummarizeSource(source, keys_, context_);
     const bool reads_all = !statement_.not_matched_by_source.empty();
-    plan.from = SelectJoined(target_->Scan(reads_all ? Predicate() : summary.matches), source);
+    const auto target = target_->Open(reads_all ? Predicate() : summary.matches);
+    plan.from = SelectJoined(context_.Scan(target), context_.Scan(source));
+    const std::optional<KeyJoin> key_join = AsKeyJoin(target, source, summary);
+    if (key_join) plan.key_join = &*key_join;
 
     const ChangedRows changed = Change(plan);
     Commit(changed, summary.rows);
@@ -177,10 +183,34 @@ class MergeCommand {
     return action;
   }
 
-  // The source is read twice, and must give the same rows both times. Only a plain scan is sure to.
-  std::string FixSource() {
-    if (IsPlainScan(*statement_.source, context_)) return "(" + source_.sql + ")";
-    return context_.Scan(context_.Materialize(source_.sql, source_.schema));
+  // The source is read more than once, and must give the same rows. Only a plain scan is sure to.
+  SourcePtr FixSource() {
+    SourcePtr plain = AsPlainScan(source_, context_);
+    return plain ? plain : context_.Materialize(source_.sql, source_.schema);
+  }
+
+  std::optional<KeyJoin> AsKeyJoin(SourcePtr target, SourcePtr source,
+                                   const SourceSummary& summary) const {
+    const auto is_plain = [](const Clauses& it) { return it.empty() || !it[0].condition; };
+    if (keys_.size() != ast::Conjuncts(statement_.on.tree).size() ||
+        !is_plain(statement_.matched) || !is_plain(statement_.not_matched) ||
+        !statement_.not_matched_by_source.empty()) {
+      return std::nullopt;
+    }
+
+    KeyJoin join{.target = std::move(target),
+                 .source = std::move(source),
+                 .source_rows = static_cast<size_t>(summary.rows),
+                 .source_key_bytes = summary.key_bytes};
+    for (const JoinKey& key : keys_) {
+      if (!key.target_column || !key.source_column || key.source_value.type.is_floating()) {
+        return std::nullopt;
+      }
+      join.keys.push_back({*key.target_column, *key.source_column, key.matches_null});
+    }
+    if (!statement_.matched.empty()) join.matched_action = 1;
+    if (!statement_.not_matched.empty()) join.unmatched_action = join.matched_action + 1;
+    return join;
   }
 
   std::string SelectJoined(const std::string& target, const std::string& source) const {

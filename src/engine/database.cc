@@ -1,6 +1,7 @@
 #include "engine/database.h"
 
 #include <mutex>
+#include <numeric>
 #include <optional>
 #include <set>
 
@@ -9,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "engine/direct_scan.h"
 #include "engine/kernels/kernels.h"
 #include "engine/query_state.h"
 #include "engine/scan_function.h"
@@ -40,6 +42,8 @@ std::unique_ptr<duckdb::DuckDB> StartDuckDb(const DatabaseLimits& limits) {
   RegisterKernels(*database->instance);
   return database;
 }
+
+std::string ScanOf(size_t source) { return Format("bayou_scan({})", source); }
 
 class RunningQuery;
 
@@ -141,7 +145,14 @@ class RowStream {
 
 std::string Sources::Add(std::shared_ptr<const Source> source) {
   sources_.push_back(std::move(source));
-  return Format("bayou_scan({})", sources_.size() - 1);
+  return ScanOf(sources_.size() - 1);
+}
+
+std::shared_ptr<const Source> Sources::Find(std::string_view from) const {
+  for (size_t id = 0; id < sources_.size(); ++id) {
+    if (ScanOf(id) == from) return sources_[id];
+  }
+  return nullptr;
 }
 
 Database::Database(DatabaseLimits limits)
@@ -153,6 +164,11 @@ const DatabaseLimits& Database::limits() const { return instance_->limits; }
 
 void Database::Run(const Query& query, RowOrder order, const SinkFactory& make_sink,
                    Workers& workers) {
+  if (query.plain) {
+    std::vector<size_t> columns(query.schema.size());
+    std::iota(columns.begin(), columns.end(), 0);
+    return ScanDirectly(*query.plain, columns, make_sink, workers);
+  }
   RunningQuery running(*instance_, query, workers);
   workers.CheckCancelled();
   running.connection().context->config.get_result_collector = CollectIntoSinks(order, make_sink);

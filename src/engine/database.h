@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/arrow_export.h"
@@ -21,6 +22,8 @@ class Sources {
   // Returns the FROM item that scans `source`. Its columns are called c0, c1 and so on.
   std::string Add(std::shared_ptr<const Source> source);
   const std::shared_ptr<const Source>& at(size_t id) const { return sources_.at(id); }
+  // Null unless Add returned `from`.
+  std::shared_ptr<const Source> Find(std::string_view from) const;
 
  private:
   std::vector<std::shared_ptr<const Source>> sources_;
@@ -30,6 +33,8 @@ struct Query {
   std::string sql;  // A SELECT in DuckDB's dialect.
   Schema schema;    // Its columns' types are exactly sql::SpellType of these.
   Sources sources;
+  // If set, a source of the same rows, which Run reads in place of running `sql`.
+  std::shared_ptr<const Source> plain;
 };
 
 // Takes the rows that one thread produces.

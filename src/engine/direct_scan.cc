@@ -28,7 +28,7 @@ void RemoveRows(std::span<const uint32_t> hidden, Batch& rows) {
   rows = std::move(kept);
 }
 
-void DrainPart(PartReader& reader, Batch& rows, Sink& sink, Workers& workers) {
+void DrainPart(PartReader& reader, size_t part, Batch& rows, Sink& sink, Workers& workers) {
   while (const size_t count = reader.Next()) {
     workers.CheckCancelled();
     rows.Clear();
@@ -37,7 +37,7 @@ void DrainPart(PartReader& reader, Batch& rows, Sink& sink, Workers& workers) {
       AppendWindow(reader.Read(i, {}), count, rows.columns[i]);
     }
     if (const auto hidden = reader.Hidden(); !hidden.empty()) RemoveRows(hidden, rows);
-    if (rows.size > 0) sink.Add(rows, 0);
+    if (rows.size > 0) sink.Add(rows, part);
   }
 }
 
@@ -57,7 +57,7 @@ void ScanDirectly(const Source& source, const std::vector<size_t>& columns,
     }
     try {
       for (size_t part = next_part++; part < parts; part = next_part++) {
-        DrainPart(*scan->OpenPart(part), rows, *sink, workers);
+        DrainPart(*scan->OpenPart(part), part, rows, *sink, workers);
       }
     } catch (...) {
       next_part = parts;

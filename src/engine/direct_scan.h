@@ -6,7 +6,7 @@
 
 namespace bayou::engine {
 
-// Hands `columns` of all rows of `source` to sinks, on all threads and in any order. It spares a
+// Hands `columns` of all rows of `source` to sinks, on all threads, numbered in order. It spares a
 // query that computes nothing DuckDB's planning, and the copies into and out of its vectors.
 void ScanDirectly(const Source& source, const std::vector<size_t>& columns,
                   const SinkFactory& make_sink, Workers& workers);

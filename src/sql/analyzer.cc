@@ -77,7 +77,8 @@ struct Analyzer::State {
 
   AnalyzedQuery Finish(analysis::Block block, size_t nondeterministic_before) const {
     AnalyzedQuery query{.sql = std::move(block.sql),
-                        .deterministic = statement.nondeterministic == nondeterministic_before};
+                        .deterministic = statement.nondeterministic == nondeterministic_before,
+                        .picked = std::move(block.picked)};
     for (const Attribute& attribute : block.attributes) {
       query.schema.push_back({attribute.term.name, attribute.term.type, attribute.term.nullable});
     }
@@ -105,6 +106,7 @@ AnalyzedQuery Analyzer::AnalyzeSource(const ast::Relation& relation) {
   analysis::Rows rows = analysis::AnalyzeRelation(relation, state_->environment);
   std::erase_if(rows.attributes, [](const Attribute& attribute) { return !attribute.visible(); });
   AnalyzedQuery query = state_->Finish(analysis::Project(rows, rows.attributes), before);
+  query.picked = rows.Pick(rows.attributes);
 
   const auto& qualifier = rows.attributes[0].qualifier;
   const auto shares_it = [&](const Attribute& other) { return other.qualifier == qualifier; };

@@ -23,6 +23,12 @@ inline constexpr int kMaxPlanDepth = 2000;
 inline constexpr int kMaxViewUses = 10'000;
 inline constexpr int kMaxLambdaNesting = 10;
 
+// All rows of one Source, in their order, with some of its columns as they are.
+struct PickedColumns {
+  std::string from;  // The Source's.
+  std::vector<size_t> columns;
+};
+
 struct AnalyzedQuery {
   // A DuckDB SELECT with the columns c0, c1, ... It can stand in parentheses in a FROM.
   std::string sql;
@@ -31,6 +37,8 @@ struct AnalyzedQuery {
   bool deterministic = true;
   // What the columns answer to, after AnalyzeSource. May be empty.
   ast::Name qualifier;
+  // Set if the query is no more than that, however many views and subqueries lie between.
+  std::optional<PickedColumns> picked;
 };
 
 // A relation that an expression may mention. Its columns are `alias`.c0, `alias`.c1, ...

@@ -1,6 +1,8 @@
 #include "store/spool.h"
 
+#include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 
 #include <fcntl.h>
@@ -25,21 +27,19 @@ void Serialize(const Column& column, Buffer& out) {
   }
 }
 
-void ReadBack(const PosixFile& file, int64_t& offset, Column& column) {
-  const auto read = [&](std::span<uint8_t> target) {
-    file.ReadAt(offset, target);
-    offset += std::ssize(target);
-  };
+Bytes Take(Bytes& rest, size_t size) { return std::exchange(rest, rest.subspan(size)).first(size); }
+
+void Deserialize(Bytes& rest, Column& column) {
   ColumnHeader header{};
-  read({reinterpret_cast<uint8_t*>(header.data()), sizeof(header)});
+  std::memcpy(header.data(), Take(rest, sizeof(header)).data(), sizeof(header));
   column.size = header[0];
   size_t entry = 1;
   for (Buffer* buffer : {&column.nulls, &column.values, &column.offsets}) {
-    buffer->Resize(header[entry++]);
-    read(buffer->As<uint8_t>());
+    buffer->Clear();
+    buffer->Append(Take(rest, header[entry++]));
   }
   for (Column& child : column.children) {
-    ReadBack(file, offset, child);
+    Deserialize(rest, child);
   }
 }
 
@@ -50,9 +50,11 @@ std::shared_ptr<const Batch> SpooledBatch::Load() const {
 
   auto batch = std::make_shared<Batch>(*batch_);
   batch->size = size_;
-  int64_t offset = offset_;
+  Buffer serialized(bytes_);
+  file_->ReadAt(offset_, serialized.As<uint8_t>());
+  Bytes rest = serialized.bytes();
   for (Column& column : batch->columns) {
-    ReadBack(*file_, offset, column);
+    Deserialize(rest, column);
   }
   return batch;
 }
@@ -78,11 +80,23 @@ SpooledBatch Spool::Put(Batch batch) {
   for (const Column& column : batch.columns) {
     Serialize(column, serialized);
   }
-  spooled.batch_ = std::make_shared<Batch>(batch.EmptyCopy());
+  spooled.batch_ = TypesOf(batch);
+  spooled.bytes_ = serialized.size();
   spooled.file_ = &File();
   spooled.offset_ = file_size_.fetch_add(std::ssize(serialized));
   spooled.file_->WriteAt(spooled.offset_, serialized.bytes());
   return spooled;
+}
+
+// Spilled batches can be many and small, so those that are alike share this.
+std::shared_ptr<const Batch> Spool::TypesOf(const Batch& batch) {
+  const std::lock_guard lock(mutex_);
+  for (const std::shared_ptr<const Batch>& known : types_) {
+    if (std::ranges::equal(known->columns, batch.columns, {}, &Column::type, &Column::type)) {
+      return known;
+    }
+  }
+  return types_.emplace_back(std::make_shared<Batch>(batch.EmptyCopy()));
 }
 
 const PosixFile& Spool::File() {

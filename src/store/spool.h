@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/column.h"
 #include "base/memory_budget.h"
@@ -31,6 +32,7 @@ class SpooledBatch {
   std::shared_ptr<const Batch> batch_;
   const PosixFile* file_ = nullptr;
   int64_t offset_ = 0;
+  size_t bytes_ = 0;
 };
 
 // Holds rows for later: in memory while the budget lasts, and then in a local file that has no
@@ -42,11 +44,13 @@ class Spool {
   SpooledBatch Put(Batch batch);
 
  private:
+  std::shared_ptr<const Batch> TypesOf(const Batch& batch);
   const PosixFile& File();
 
   std::shared_ptr<MemoryBudget> budget_;
   std::string folder_;
   std::mutex mutex_;
+  std::vector<std::shared_ptr<const Batch>> types_;
   std::optional<PosixFile> file_;
   std::atomic<int64_t> file_size_ = 0;
 };

@@ -17,3 +17,6 @@ def test_char_that_another_writer_left_short_is_padded_on_read(
     assert spark.sql(f"UPDATE {table} SET id = 0 WHERE code = 'é'").collect()[0][0] == 1
     codes = spark.sql(f"SELECT code FROM {table} ORDER BY id").collect()
     assert [row.code for row in codes] == ["é  ", "abc", None]
+
+    spark.sql(f"CREATE TABLE copied AS SELECT * FROM {table}")
+    assert {row.code for row in spark.table("copied").collect()} == {"é  ", "abc", None}

@@ -91,3 +91,40 @@ def test_a_delta_table_is_not_read_as_plain_files(spark, tmp_path):
     spark.sql(f"CREATE TABLE delta.`{tmp_path}/t` AS SELECT 1 AS id")
     with pytest.raises(bayou.Error, match="DELTA_INVALID_FORMAT"):
         spark.sql(f"SELECT * FROM parquet.`{tmp_path}/t`")
+
+
+def test_a_change_feed_that_is_copied_as_it_is_keeps_its_inserts(spark):
+    spark.sql("CREATE TABLE t (id INT) TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')")
+    spark.sql("INSERT INTO t VALUES (1), (2)")
+    spark.sql("DELETE FROM t WHERE id = 1")
+    feed = spark.read.option("readChangeFeed", True).option("startingVersion", 0).table("t")
+    feed.write.saveAsTable("audit")
+    changes = spark.sql("SELECT id, _change_type FROM audit").collect()
+    assert sorted(changes) == [(1, "delete"), (1, "insert"), (2, "insert")]
+
+
+@pytest.mark.parametrize(
+    ("query", "rows"),
+    [
+        ("SELECT b, a FROM (SELECT a AS b, b AS a FROM t)", [(1, 10), (2, 20)]),
+        ("SELECT a, a AS b FROM t", [(1, 1), (2, 2)]),
+        ("SELECT * FROM (SELECT * FROM t LIMIT 1)", [(1, 10)]),
+        ("SELECT * FROM (SELECT * FROM t OFFSET 1)", [(2, 20)]),
+        ("SELECT * FROM (SELECT * FROM t WHERE a > 1)", [(2, 20)]),
+        ("SELECT a, b FROM t QUALIFY row_number() OVER (ORDER BY a) = 2", [(2, 20)]),
+        ("SELECT t.a, t.b FROM t SEMI JOIN range(2) r ON a = id", [(1, 10)]),
+        ("SELECT a, b FROM t LATERAL VIEW explode(array()) AS e", []),
+        ("WITH u AS (SELECT b, a FROM t) SELECT * FROM u", [(10, 1), (20, 2)]),
+        (
+            "WITH RECURSIVE u AS (SELECT * FROM t UNION ALL SELECT 3, b FROM u WHERE a = 2) "
+            "SELECT * FROM u",
+            [(1, 10), (2, 20), (3, 20)],
+        ),
+    ],
+)
+def test_only_a_query_that_just_picks_columns_is_read_without_running_it(spark, query, rows):
+    spark.sql("CREATE TABLE t AS SELECT * FROM VALUES (1, 10), (2, 20) AS v(a, b)")
+    spark.sql("CREATE TABLE copied (a INT, b INT)")
+    spark.sql(f"INSERT INTO copied {query}")
+    assert sorted(spark.sql(query).collect()) == rows
+    assert sorted(spark.table("copied").collect()) == rows

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "commands/write/table_write.h"
 #include "delta/change_feed.h"
+#include "engine/composed_source.h"
 #include "sql/functions/cast.h"
 #include "sql/functions/literal.h"
 #include "sql/parser.h"
@@ -109,9 +110,8 @@ sql::Source Open(const OpenTable& table, const sql::AsOf& start,
       ReadChangeFeed(*table.table, history, first, last, context.workers());
   const auto recorded = engine::MakeFileSource(DescribeFiles(table, feed, true, context));
   const auto derived = engine::MakeFileSource(DescribeFiles(table, feed, false, context));
-  return {Format("(SELECT * FROM {} UNION ALL SELECT * FROM {})", context.Scan(recorded),
-                 context.Scan(derived)),
-          recorded->schema(), table.place.name};
+  return {context.Scan(engine::Concatenate({recorded, derived})), recorded->schema(),
+          table.place.name};
 }
 
 }  // namespace

@@ -4,7 +4,26 @@
 #include <numeric>
 #include <utility>
 
+#include "base/row_list.h"
+
 namespace bayou::commands {
+namespace {
+
+struct Slice {
+  std::shared_ptr<const Batch> batch;
+  ptrdiff_t first = 0;
+  ptrdiff_t count = 0;
+};
+
+Column Concatenate(std::span<const Slice> slices, size_t column) {
+  Column joined(slices[0].batch->columns[column].type);
+  for (const Slice& slice : slices) {
+    joined.AppendRange(slice.batch->columns[column], slice.first, slice.count);
+  }
+  return joined;
+}
+
+}  // namespace
 
 std::optional<int64_t> FileChanges::Claim(std::span<const int64_t> rows, Fate fate) {
   delta::RowSet added;
@@ -36,31 +55,38 @@ void FileChanges::AddValues(std::span<const int64_t> rows, Batch values, store::
 
 Updates FileChanges::LoadUpdates(parquet::RowRange range) const {
   const int64_t end = range.first + range.count;
-  Batch all;
+  std::vector<Slice> slices;
+  Updates updates;
   for (const Run& run : runs_) {
     if (run.last_row < range.first || run.first_row >= end) continue;
-    const std::shared_ptr<const Batch> batch = run.batch.Load();
-    if (all.columns.empty()) all = batch->EmptyCopy();
+    std::shared_ptr<const Batch> batch = run.batch.Load();
     const auto rows = batch->columns.back().values.As<int64_t>();
-    const size_t first = std::ranges::lower_bound(rows, range.first) - rows.begin();
-    all.AppendRange(*batch, first, std::ranges::lower_bound(rows, end) - rows.begin() - first);
+    const auto first = std::ranges::lower_bound(rows, range.first);
+    const auto last = std::ranges::lower_bound(rows, end);
+    updates.rows.insert(updates.rows.end(), first, last);
+    slices.push_back({std::move(batch), first - rows.begin(), last - first});
   }
-  if (all.size == 0) return {};
+  if (updates.rows.empty()) return {};
 
-  const auto rows = all.columns.back().values.As<int64_t>();
-  if (!std::ranges::is_sorted(rows)) {
-    std::vector<uint32_t> order(all.size);
+  std::vector<uint32_t> order;
+  if (!std::ranges::is_sorted(updates.rows)) {
+    order.resize(updates.rows.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](uint32_t i) { return rows[i]; });
-    Batch sorted = all.EmptyCopy();
-    sorted.AppendRows(all, order);
-    all = std::move(sorted);
+    SortRows(order, updates.rows);
+    const std::vector<int64_t> unsorted = updates.rows;
+    std::ranges::transform(order, updates.rows.begin(), [&](uint32_t i) { return unsorted[i]; });
   }
 
-  const auto sorted_rows = all.columns.back().values.As<int64_t>();
-  Updates updates{{sorted_rows.begin(), sorted_rows.end()}};
-  all.columns.pop_back();
-  updates.values = std::move(all);
+  // One column at a time, which is put in order while it is in the cache.
+  updates.values.size = updates.rows.size();
+  for (size_t i = 0; i + 1 < slices[0].batch->columns.size(); ++i) {
+    Column joined = Concatenate(slices, i);
+    if (order.empty()) {
+      updates.values.columns.push_back(std::move(joined));
+    } else {
+      updates.values.columns.emplace_back(joined.type).AppendRows(joined, order);
+    }
+  }
   return updates;
 }
 

@@ -87,7 +87,7 @@ InsertedRows::InsertedRows(const ast::Query& query, Matching matching,
   if (matching == Matching::kByPosition) cells_ = context.analyzer().AnalyzeValues(query);
   if (!cells_) {
     query_ = context.analyzer().AnalyzeQuery(query);
-    source_ = FindWholeSource(query, context);
+    source_ = AsPlainScan(query_, context);
   }
   schema_ = cells_ ? DescribeCells(*cells_) : query_.schema;
   if (matching == Matching::kByPosition) NameColumns(columns, table);

@@ -49,7 +49,7 @@ class InsertedRows {
   std::optional<sql::ValueRows> cells_;
   sql::AnalyzedQuery query_;  // Unless there are `cells_`.
   Schema schema_;
-  // Set if the rows are just those of a source, whose first columns are ours.
+  // Set if the rows are just those of a source.
   std::shared_ptr<const engine::Source> source_;
 };
 

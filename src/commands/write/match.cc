@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/row_list.h"
+#include "commands/write/key_join.h"
 #include "commands/write/not_null.h"
 
 namespace bayou::commands {
@@ -12,15 +14,25 @@ namespace {
 
 using Fate = FileChanges::Fate;
 
-// A thread hands its changes over once it has this many, or this many bytes of new values.
-constexpr size_t kFlushRows = 1 << 16;
+// A thread hands its changes over once they take this much, a row counting as some bytes more.
 constexpr size_t kFlushBytes = 4 << 20;
+constexpr size_t kBytesPerChange = 64;
+// Rows in the source's order fall on all files at once. They wait for this much for each file.
+constexpr size_t kFlushBytesPerFile = 64 << 10;
 
-struct Position {
-  int64_t file = 0;
-  int64_t row = 0;
+// Rows of the target.
+struct Positions {
+  size_t size() const { return rows.size(); }
 
-  auto operator<=>(const Position&) const = default;
+  bool IsSorted() const {
+    for (size_t i = 1; i < size(); ++i) {
+      if (std::pair(files[i], rows[i]) < std::pair(files[i - 1], rows[i - 1])) return false;
+    }
+    return true;
+  }
+
+  std::vector<int64_t> files;
+  std::vector<int64_t> rows;
 };
 
 // What the threads of one Match share.
@@ -37,8 +49,9 @@ struct Matching {
 
 class MatchSink final : public engine::Sink {
  public:
-  explicit MatchSink(Matching& matching)
+  MatchSink(Matching& matching, size_t flush_bytes)
       : shared_(matching),
+        flush_bytes_(flush_bytes),
         table_(*matching.outputs.plan().table),
         outputs_(matching.outputs),
         counts_(matching.rows_by_number.size()) {
@@ -62,10 +75,8 @@ class MatchSink final : public engine::Sink {
       new_values_.columns[i].AppendRows(rows.columns[updated_slots_[i]], updated_rows_);
     }
     new_values_.size += updated_rows_.size();
-    if (deleted_.size() + updated_.size() + left_.size() >= kFlushRows ||
-        new_values_.ByteSize() >= kFlushBytes) {
-      Flush();
-    }
+    const size_t changes = deleted_.size() + updated_.size() + left_.size();
+    if (new_values_.ByteSize() + changes * kBytesPerChange >= flush_bytes_) Flush();
     std::ranges::move(control_, std::back_inserter(rows.columns));
   }
 
@@ -84,7 +95,7 @@ class MatchSink final : public engine::Sink {
     for (uint32_t i = 0; i < count; ++i) {
       ++counts_[numbers[i]];
       if (numbers[i] == 0) {
-        left_.push_back(PositionAt(i));
+        AddPosition(i, left_);
         continue;
       }
       switch (shared_.plan.actions[numbers[i] - 1].kind) {
@@ -92,19 +103,19 @@ class MatchSink final : public engine::Sink {
           inserted_rows_.push_back(i);
           break;
         case Action::Kind::kDelete:
-          deleted_.push_back(PositionAt(i));
+          AddPosition(i, deleted_);
           break;
         case Action::Kind::kUpdate:
-          updated_.push_back(PositionAt(i));
+          AddPosition(i, updated_);
           updated_rows_.push_back(i);
           break;
       }
     }
   }
 
-  Position PositionAt(size_t i) const {
-    return {control_[RowQuery::kFile].values.As<int64_t>()[i],
-            control_[RowQuery::kRow].values.As<int64_t>()[i]};
+  void AddPosition(size_t i, Positions& positions) const {
+    positions.files.push_back(control_[RowQuery::kFile].values.As<int64_t>()[i]);
+    positions.rows.push_back(control_[RowQuery::kRow].values.As<int64_t>()[i]);
   }
 
   void Insert(Batch& rows) {
@@ -127,18 +138,21 @@ class MatchSink final : public engine::Sink {
   }
 
   // Gives each file its share of `positions`, in the order of its rows.
-  void HandOver(std::vector<Position>& positions, Fate fate) {
+  void HandOver(Positions& positions, Fate fate) {
     std::vector<uint32_t> order(positions.size());
     std::iota(order.begin(), order.end(), 0);
-    const bool sorted = std::ranges::is_sorted(positions);
-    if (!sorted) std::ranges::stable_sort(order, {}, [&](uint32_t i) { return positions[i]; });
+    const bool sorted = positions.IsSorted();
+    if (!sorted) {
+      SortRows(order, positions.rows);
+      SortRows(order, positions.files);
+    }
 
     std::vector<int64_t> rows;
     for (size_t first = 0; first < order.size(); first += rows.size()) {
-      const int64_t file = positions[order[first]].file;
+      const int64_t file = positions.files[order[first]];
       rows.clear();
-      for (size_t i = first; i < order.size() && positions[order[i]].file == file; ++i) {
-        rows.push_back(positions[order[i]].row);
+      for (size_t i = first; i < order.size() && positions.files[order[i]] == file; ++i) {
+        rows.push_back(positions.rows[order[i]]);
       }
 
       FileChanges& changes = shared_.target->ChangesOf(file);
@@ -154,10 +168,12 @@ class MatchSink final : public engine::Sink {
       }
       changes.AddValues(rows, std::move(values), shared_.spool);
     }
-    positions.clear();
+    positions.files.clear();
+    positions.rows.clear();
   }
 
   Matching& shared_;
+  const size_t flush_bytes_;
   const delta::Definition& table_;
   Outputs::Lease outputs_;
   std::vector<int64_t> counts_;
@@ -169,9 +185,9 @@ class MatchSink final : public engine::Sink {
   std::vector<uint32_t> updated_rows_;
 
   // Not yet handed over. `new_values_` has a row for each of `updated_`.
-  std::vector<Position> deleted_;
-  std::vector<Position> left_;
-  std::vector<Position> updated_;
+  Positions deleted_;
+  Positions left_;
+  Positions updated_;
   Batch new_values_;
 };
 
@@ -183,8 +199,16 @@ std::vector<int64_t> Match(const RowPlan& plan, const RowQuery& query, Target* t
   if (context.explains() && target == nullptr) throw Planned();
   Matching matching{plan, query, target, repeats, write.outputs(), *context.spool()};
   matching.rows_by_number.resize(plan.actions.size() + 1);
-  context.Run(query.sql, query.schema, engine::RowOrder::kAny,
-              [&] { return std::make_unique<MatchSink>(matching); });
+  const auto make_scattering_sink = [&] {
+    const size_t wanted = target->files().size() * kFlushBytesPerFile;
+    const size_t allowed = context.resources().memory_limit / 16 / context.workers().thread_count();
+    return std::make_unique<MatchSink>(matching, std::max(kFlushBytes, std::min(wanted, allowed)));
+  };
+  if (plan.key_join == nullptr ||
+      !RunKeyJoin(*plan.key_join, query, make_scattering_sink, context)) {
+    context.Run(query.sql, query.schema, engine::RowOrder::kAny,
+                [&] { return std::make_unique<MatchSink>(matching, kFlushBytes); });
+  }
   return {matching.rows_by_number.begin() + 1, matching.rows_by_number.end()};
 }
 

@@ -18,12 +18,27 @@ namespace {
 using Kind = Action::Kind;
 using Numbers = std::vector<std::string>;  // Of actions.
 
-// Whether computing `term` for a row that does not need it is free and cannot fail.
-bool IsTrivial(const sql::Term& term) {
+// The column of the selected rows that `sql` is, if it is no more than that.
+std::optional<size_t> PickedColumn(const std::string& sql) {
   const std::string prefix = kSelected + ".c";
-  return term.literal || (term.sql.starts_with(prefix) &&
-                          term.sql.find_first_not_of("0123456789", prefix.size()) == term.sql.npos);
+  if (!sql.starts_with(prefix) || sql.find_first_not_of("0123456789", prefix.size()) != sql.npos) {
+    return std::nullopt;
+  }
+  return std::stoul(sql.substr(prefix.size()));
 }
+
+std::optional<std::vector<size_t>> PickedColumns(std::span<const std::string> values) {
+  std::vector<size_t> columns;
+  for (const std::string& value : values) {
+    const std::optional<size_t> column = PickedColumn(value);
+    if (!column) return std::nullopt;
+    columns.push_back(*column);
+  }
+  return columns;
+}
+
+// Whether computing `term` for a row that does not need it is free and cannot fail.
+bool IsTrivial(const sql::Term& term) { return term.literal || PickedColumn(term.sql); }
 
 // The value just before the next one that an identity column gives out. It may lie outside BIGINT.
 Int128 LastIdentity(const delta::Identity& identity) {
@@ -49,7 +64,13 @@ class Builder {
   RowQuery Build() {
     RowQuery query{.carried_columns = {carried_.begin(), carried_.end()},
                    .updated_columns = {updated_.begin(), updated_.end()}};
-    query.sql = Check(Derive(SelectGiven()));
+    std::vector<std::string> values;
+    for (const size_t column : needed_) {
+      values.push_back(SelectValue(column));
+    }
+    const std::string given = SelectGiven(values);
+    query.sql = Check(Derive(given));
+    if (query.sql == given) query.picked_columns = PickedColumns(values);
     for (const size_t column : carried_) {
       query.schema.push_back(schema_[column]);
     }
@@ -157,10 +178,11 @@ class Builder {
     return text + " END";
   }
 
-  std::string SelectGiven() {
+  // `values` has one for each needed column.
+  std::string SelectGiven(std::span<const std::string> values) {
     std::vector<std::string> items;
     for (const size_t column : needed_) {
-      items.push_back(Format("{} AS c{}", SelectValue(column), column));
+      items.push_back(Format("{} AS c{}", values[items.size()], column));
     }
     items.push_back((plan_.action_number.empty() ? "1" : plan_.action_number) + " AS action");
     if (plan_.has_target) {

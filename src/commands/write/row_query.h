@@ -27,6 +27,8 @@ struct Action {
   std::vector<std::optional<sql::Term>> values;
 };
 
+struct KeyJoin;
+
 struct RowPlan {
   // What follows FROM, WHERE included.
   std::string from;
@@ -36,10 +38,12 @@ struct RowPlan {
   std::vector<Action> actions;
   bool has_target = false;
   std::vector<RowCheck> checks;  // Besides the table's own.
+  // Another way to the rows of `from`, if there is one.
+  const KeyJoin* key_join = nullptr;
 };
 
 struct RowQuery {
-  // The control columns, which follow the values. A row without a target row has a NULL file.
+  // The control columns, which follow the values. An inserted row has no file or position.
   static constexpr size_t kAction = 0;
   static constexpr size_t kFile = 1;
   static constexpr size_t kRow = 2;
@@ -50,6 +54,9 @@ struct RowQuery {
   std::vector<size_t> carried_columns;
   // Those of them that an update may change. The rest are unspecified in updated rows.
   std::vector<size_t> updated_columns;
+  // If the query neither computes nor checks any value: which columns of the selected rows it
+  // gives.
+  std::optional<std::vector<size_t>> picked_columns;
 };
 
 RowQuery BuildRowQuery(const RowPlan& plan, const delta::Definition& table, Context& context);

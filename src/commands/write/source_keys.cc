@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 #include "base/skipping.h"
+#include "commands/write/column_rules.h"
+#include "engine/direct_scan.h"
 #include "sql/functions/call.h"
 #include "sql/functions/cast.h"
 
@@ -21,6 +23,15 @@ constexpr size_t kMaxRanges = 64;
 
 bool IsExactNumber(const DataType& type) {
   return type.is_integral() || type.id() == TypeId::kDecimal;
+}
+
+// The column of `relation` that `term` is, if it is no more than that.
+std::optional<size_t> WholeColumn(const sql::Term& term, std::span<const sql::Mention> mentions,
+                                  const sql::ScopeRelation& relation) {
+  if (mentions.size() != 1) return std::nullopt;
+  const size_t column = mentions[0].path[0];
+  const bool is_whole = term.sql == ColumnTerm(relation.alias, relation.schema, column).sql;
+  return is_whole ? std::optional(column) : std::nullopt;
 }
 
 std::optional<JoinKey> MakeKey(const ast::Expression& target_side,
@@ -55,6 +66,8 @@ std::optional<JoinKey> MakeKey(const ast::Expression& target_side,
   } else {
     return std::nullopt;
   }
+  key.target_column = WholeColumn(left, column.mentions, scope[0]);
+  key.source_column = WholeColumn(key.source_value, value.mentions, scope[1]);
   return key;
 }
 
@@ -147,6 +160,7 @@ class KeyValues {
 
 struct Totals {
   int64_t rows = 0;
+  size_t bytes = 0;
   std::vector<KeyValues> keys;
 };
 
@@ -158,6 +172,7 @@ class KeySink final : public engine::Sink {
 
   void Add(Batch& rows, size_t) override {
     own_.rows += static_cast<int64_t>(rows.size);
+    own_.bytes += rows.ByteSize();
     for (size_t i = 0; i < own_.keys.size(); ++i) {
       own_.keys[i].Add(rows.columns[i]);
     }
@@ -166,6 +181,7 @@ class KeySink final : public engine::Sink {
   void Finish() override {
     const std::lock_guard lock(mutex_);
     totals_.rows += own_.rows;
+    totals_.bytes += own_.bytes;
     for (size_t i = 0; i < own_.keys.size(); ++i) {
       totals_.keys[i].Add(std::move(own_.keys[i]));
     }
@@ -196,20 +212,27 @@ std::vector<JoinKey> FindJoinKeys(const ast::ExpressionPtr& condition,
   return keys;
 }
 
-SourceSummary SummarizeSource(const std::string& from, std::span<const JoinKey> keys,
-                              Context& context) {
+SourceSummary SummarizeSource(const std::shared_ptr<const engine::Source>& source,
+                              std::span<const JoinKey> keys, Context& context) {
   std::string items;
   Schema schema;
+  std::vector<size_t> columns;
   for (const JoinKey& key : keys) {
     items += key.source_value.sql + ", ";
     schema.push_back({"", key.source_value.type});
+    if (key.source_column) columns.push_back(*key.source_column);
   }
   Totals totals{.keys = std::vector<KeyValues>(keys.size())};
   std::mutex mutex;
-  context.Run(Format("SELECT {}true FROM {}", items, from), std::move(schema),
-              engine::RowOrder::kAny, [&] { return std::make_unique<KeySink>(totals, mutex); });
+  const auto make_sink = [&] { return std::make_unique<KeySink>(totals, mutex); };
+  if (columns.size() == keys.size()) {
+    engine::ScanDirectly(*source, columns, make_sink, context.workers());
+  } else {
+    context.Run(Format("SELECT {}true FROM {} s", items, context.Scan(source)), std::move(schema),
+                engine::RowOrder::kAny, make_sink);
+  }
 
-  SourceSummary summary{totals.rows, {totals.rows == 0 ? Kind::kOr : Kind::kTrue}};
+  SourceSummary summary{totals.rows, totals.bytes, {totals.rows == 0 ? Kind::kOr : Kind::kTrue}};
   for (size_t i = 0; i < keys.size(); ++i) {
     summary.matches = Both(std::move(summary.matches), totals.keys[i].ToPredicate(keys[i]));
   }

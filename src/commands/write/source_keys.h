@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ struct JoinKey {
   ColumnPath column;
   sql::Term source_value;  // Of the column's own type.
   bool matches_null = false;
+  // For a side that is a whole column, and is compared as it is stored: its position.
+  std::optional<size_t> target_column;
+  std::optional<size_t> source_column;
 };
 
 // The keys among the conjuncts of `condition`. `scope` is the target, and then the source.
@@ -21,12 +25,13 @@ std::vector<JoinKey> FindJoinKeys(const ast::ExpressionPtr& condition,
 
 struct SourceSummary {
   int64_t rows = 0;
+  size_t key_bytes = 0;
   // Holds for every target row that a source row can match, also for one that is yet to be written.
   Predicate matches;
 };
 
-// Reads the keys of `from`, which is the source with its alias.
-SourceSummary SummarizeSource(const std::string& from, std::span<const JoinKey> keys,
-                              Context& context);
+// Reads the keys of `source`, which they call `s`.
+SourceSummary SummarizeSource(const std::shared_ptr<const engine::Source>& source,
+                              std::span<const JoinKey> keys, Context& context);
 
 }  // namespace bayou::commands

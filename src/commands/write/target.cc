@@ -25,7 +25,7 @@ sql::ScopeRelation Target::Scope(const std::string& sql_alias) const {
   return {.qualifier = qualifier_, .schema = schema_, .alias = sql_alias, .hidden_columns = 1};
 }
 
-std::string Target::Scan(Predicate predicate) {
+std::shared_ptr<const engine::Source> Target::Open(Predicate predicate) {
   TableScan scan = Describe();
   scan.number_file = [this](const delta::DataFile& file) { return Number(file); };
   engine::FileSet files = DescribeTableScan(std::move(scan));
@@ -37,7 +37,11 @@ std::string Target::Scan(Predicate predicate) {
       throw Planned();
     };
   }
-  return write_.context().Scan(engine::MakeFileSource(std::move(files)));
+  return engine::MakeFileSource(std::move(files));
+}
+
+std::string Target::Scan(Predicate predicate) {
+  return write_.context().Scan(Open(std::move(predicate)));
 }
 
 int64_t Target::Number(const delta::DataFile& file) {

@@ -22,7 +22,9 @@ class Target {
   // How many columns a scan has, hidden ones included.
   size_t scan_width() const { return schema_.size() + HiddenColumn::kRow; }
 
-  // A FROM item for the rows that may meet `predicate`.
+  // The rows that may meet `predicate`.
+  std::shared_ptr<const engine::Source> Open(Predicate predicate);
+  // The same, as a FROM item.
   std::string Scan(Predicate predicate = {});
 
   // Thread-safe.

@@ -68,6 +68,7 @@ bool DefineRecursively(const ast::CommonTable& definition, Table& table,
   for (Attribute& attribute : table.block.attributes) {
     attribute = {.term = {.type = attribute.term.type, .name = attribute.term.name}};
   }
+  table.block.picked.reset();
   table.has_columns = true;
   Block step = AnalyzeQuery(*operation->operands.back(), environment);
   if (std::exchange(table.uses, 0) == 0) {

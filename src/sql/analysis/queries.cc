@@ -142,6 +142,7 @@ Block AnalyzeQuery(const ast::Query& query, const Environment& environment) {
   Block block = AnalyzeBody(query, inside);
   if (query.limit) block.sql += RowCountClause("LIMIT", *query.limit, inside);
   if (query.offset) block.sql += RowCountClause("OFFSET", *query.offset, inside);
+  if (query.limit || query.offset) block.picked.reset();
   PrependCommonTables(query.with, tables, block);
   block.depth += std::exchange(statement.subquery_depth, subquery_depth_around);
   CheckPlanDepth(block.depth);

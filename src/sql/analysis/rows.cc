@@ -1,6 +1,7 @@
 #include "sql/analysis/rows.h"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -57,9 +58,25 @@ void Rows::Seal() {
   if (!where.empty()) Wrap("*");
 }
 
+std::optional<PickedColumns> Rows::Pick(const Attributes& items) const {
+  if (!origin || origin->from != from || !where.empty()) return std::nullopt;
+  std::unordered_map<std::string_view, size_t> columns;
+  for (size_t i = 0; i < origin->names.size(); ++i) {
+    columns.emplace(origin->names[i], origin->picked.columns[i]);
+  }
+  PickedColumns picked{origin->picked.from};
+  for (const Attribute& item : items) {
+    const auto found = columns.find(item.term.sql);
+    if (found == columns.end()) return std::nullopt;
+    picked.columns.push_back(found->second);
+  }
+  return picked;
+}
+
 Rows Expose(std::string_view from, const Block& block, Statement& statement) {
   const std::vector<std::string> names = NewColumnNames(block.attributes.size(), statement);
   Rows rows{.from = Aliased(from, names, statement), .depth = block.depth};
+  if (block.picked) rows.origin = {rows.from, *block.picked, names};
   rows.attributes.reserve(names.size());
   // `SELECT a, a` gives one column twice, which a later `a` may mean without ambiguity.
   std::unordered_map<std::string_view, size_t> first_with_value;
@@ -78,9 +95,13 @@ Rows Expose(const Block& block, Statement& statement) {
 
 Rows Expose(const Source& source, Statement& statement) {
   const std::vector<std::string> names = NewColumnNames(source.schema.size(), statement);
-  return {
+  Rows rows{
       .from = Aliased(source.from, names, statement),
       .attributes = TableAttributes(source.schema, names, source.qualifier, source.hidden_columns)};
+  std::vector<size_t> columns(names.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  rows.origin = {rows.from, {source.from, std::move(columns)}, names};
+  return rows;
 }
 
 Block Project(const Rows& rows, Attributes attributes, std::string_view modifier) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,11 +13,19 @@
 namespace bayou::sql::analysis {
 
 struct Rows {
+  // A FROM item that only picks columns, and what those are called in it.
+  struct Origin {
+    std::string from;
+    PickedColumns picked;
+    std::vector<std::string> names;
+  };
+
   std::string from;   // Empty for the one row of a SELECT without FROM.
   std::string where;  // Empty between relations: Seal moves it into `from`.
   Attributes attributes;
   bool is_join = false;
   int depth = 0;
+  std::optional<Origin> origin;  // What `from` was at first.
 
   void Filter(const Term& condition);
   // SELECT `list` FROM ... WHERE ...
@@ -24,6 +33,9 @@ struct Rows {
   // Replaces the rows by `SELECT list FROM them suffix`.
   void Wrap(std::string_view list, std::string_view suffix = "");
   void Seal();
+
+  // What `SELECT items` from these rows picks, if they are still their origin and it does no more.
+  std::optional<PickedColumns> Pick(const Attributes& items) const;
 };
 
 // Makes a FROM item with positional columns, which has no alias yet, into rows with unique names.

@@ -197,6 +197,7 @@ class SelectBuilder {
 
     Block block = select_.distinct ? ProjectDistinct() : Project(rows_, std::move(list_.items));
     block.sql += order;
+    if (!select_.distinct && order.empty()) block.picked = rows_.Pick(block.attributes);
     return block;
   }
 

@@ -64,6 +64,7 @@ struct Block {
   // The terms are those of the select list, and mean nothing outside `sql`.
   Attributes attributes;
   int depth = 0;
+  std::optional<PickedColumns> picked;  // As in AnalyzedQuery.
 };
 
 // The tables of one WITH.
