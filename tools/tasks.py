@@ -6,6 +6,7 @@
 ./dev run COMMAND...      run a command with build/'s CLI and Python package on the path
 ./dev bench [OPTION...]   build, then run the benchmark
 ./dev fuzz LAYER ARG...   build and run a layer's fuzzer; the arguments are libFuzzer's
+./dev sanitize KIND       build and run the tests under `address` (with UBSan) or `thread`
 ./dev format              format every source file
 ./dev lint [FILE...]      clang-format, clang-tidy (on the files given, or all), ruff and mypy
 """
@@ -22,6 +23,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import sanitizers
 import toolchain
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -114,6 +116,16 @@ def fuzz(arguments: list[str]) -> None:
     run([str(folder / "bin" / f"{layer}_fuzzer"), *options])
 
 
+def sanitize(arguments: list[str]) -> None:
+    kind, *options = arguments or [""]
+    if kind not in sanitizers.KINDS:
+        sys.exit(f"./dev sanitize takes one of: {', '.join(sanitizers.KINDS)}")
+    folder = BUILD / kind
+    call("cmake", f"--preset={kind}", f"-DPython_EXECUTABLE={sys.executable}")
+    call("cmake", "--build", folder, "--", "--quiet")
+    sys.exit(sanitizers.run_tests(kind, folder, options))
+
+
 def tidy_fingerprint(source: str, compile_command: str) -> str:
     """Changes whenever clang-tidy's verdict may: with any text that it reads, or with its rules."""
     command = shlex.split(compile_command)
@@ -167,6 +179,7 @@ TASKS: dict[str, Callable[[list[str]], None]] = {
     "run": run,
     "bench": bench,
     "fuzz": fuzz,
+    "sanitize": sanitize,
     "format": format_sources,
     "lint": lint,
 }
