@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "bayou/error.h"
 #include "store/posix_file.h"
 
 namespace bayou::store {
@@ -19,10 +20,33 @@ constexpr int64_t kWritebackBytes = 2 << 20;
 // Closed files stay open until they are synced, since only then is a write error sure to be seen.
 constexpr size_t kMaxUnsyncedFiles = 128;
 constexpr int64_t kCopyBytes = 1 << 20;
+constexpr int kMaxCreateTries = 3;
+
+// VACUUM, or another writer, may take an empty folder away just before the file is in it.
+PosixFile CreateWithFolders(const std::string& path) {
+  for (int tries = 1;; ++tries) {
+    try {
+      MakeFolders(ParentOf(path));
+      return {path, O_WRONLY | O_CREAT | O_EXCL};
+    } catch (const Error& error) {
+      if (error.error_class() != "PATH_NOT_FOUND" || tries == kMaxCreateTries) throw;
+    }
+  }
+}
+
+// Whether the name of `folder` may not be on the disk yet. Having found it there proves nothing: a
+// write that failed, or one that is still running, may have made it. A table's first commit has
+// synced the folders that lead to the table.
+bool MayBeNew(const std::string& folder) {
+  return access((folder + "/_delta_log").c_str(), F_OK) != 0 &&
+         access(ParentOf(folder).c_str(), R_OK | W_OK) == 0;
+}
 
 class LocalInputFile final : public InputFile {
  public:
-  explicit LocalInputFile(const std::string& path) : file_(path, O_RDONLY), size_(file_.Size()) {}
+  // Without O_NONBLOCK, a named pipe in the place of a file would keep us waiting for ever.
+  explicit LocalInputFile(const std::string& path)
+      : file_(path, O_RDONLY | O_NONBLOCK), size_(file_.Size()) {}
 
   const std::string& path() const override { return file_.path(); }
   int64_t size() const override { return size_; }
@@ -83,8 +107,7 @@ class LocalUpload final : public Upload {
 
 class LocalOutputFile final : public OutputFile {
  public:
-  LocalOutputFile(LocalUpload& upload, const std::string& path)
-      : upload_(upload), file_(path, O_WRONLY | O_CREAT | O_EXCL) {}
+  LocalOutputFile(LocalUpload& upload, PosixFile file) : upload_(upload), file_(std::move(file)) {}
 
   int64_t size() const override { return size_; }
 
@@ -134,13 +157,14 @@ class LocalOutputFile final : public OutputFile {
 };
 
 std::unique_ptr<OutputFile> LocalUpload::Create(const std::string& path) {
-  const std::vector<std::string> changed = MakeFolders(ParentOf(path));
-  auto file = std::make_unique<LocalOutputFile>(*this, path);
+  auto file = std::make_unique<LocalOutputFile>(*this, CreateWithFolders(path));
 
   const std::lock_guard lock(mutex_);
   unkept_.push_back(path);
-  unsynced_folders_.insert(changed.begin(), changed.end());
-  unsynced_folders_.insert(ParentOf(path));
+  std::string folder = ParentOf(path);
+  while (unsynced_folders_.insert(folder).second && MayBeNew(folder)) {
+    folder = ParentOf(folder);
+  }
   return file;
 }
 

@@ -53,9 +53,9 @@ class LocalStore final : public ObjectStore {
 
   std::optional<Buffer> Read(const std::string& path) override {
     if (access(path.c_str(), F_OK) != 0 && IsMissing(errno)) return std::nullopt;
-    const PosixFile file(path, O_RDONLY);
-    Buffer content(file.Size());
-    file.ReadAt(0, content.As<uint8_t>());
+    const std::unique_ptr<InputFile> file = OpenLocalFile(path);
+    Buffer content(file->size());
+    file->ReadAt(0, content.As<uint8_t>());
     return content;
   }
 
@@ -90,23 +90,21 @@ class LocalStore final : public ObjectStore {
   std::unique_ptr<Upload> BeginUpload() override { return BeginLocalUpload(); }
 
   PutOutcome PutIfAbsent(const std::string& path, Bytes bytes) override {
+    // The loser of a race need not wait for the disk to learn of it.
+    if (access(path.c_str(), F_OK) == 0) return PutOutcome::kExists;
+
     CreateFolder(ParentOf(path));
+    bool is_linked = false;
     {
       const StagedFile staged(path);
       staged->WriteAt(0, bytes);
       staged->Sync();
-      if (link(staged->path().c_str(), path.c_str()) != 0) {
-        if (errno == EEXIST) return PutOutcome::kExists;
-        if (errno == EIO) return PutOutcome::kUnknown;
-        FailSystemCall("create", path);
-      }
+      is_linked = link(staged->path().c_str(), path.c_str()) == 0;
+      if (!is_linked && errno != EEXIST) FailSystemCall("create", path);
     }
-    try {
-      SyncFolder(ParentOf(path));
-    } catch (const Error&) {
-      return PutOutcome::kUnknown;
-    }
-    return PutOutcome::kCreated;
+    // Over NFS, a link that was sent twice finds itself, so the folder is synced either way.
+    SyncFolder(ParentOf(path));
+    return is_linked ? PutOutcome::kCreated : PutOutcome::kExists;
   }
 
   void Put(const std::string& path, Bytes bytes) override {
