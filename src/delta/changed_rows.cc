@@ -7,9 +7,9 @@
 
 #include "base/skipping.h"
 #include "delta/deletion_vector.h"
+#include "delta/open_data_file.h"
 #include "delta/partition_values.h"
 #include "delta/schema_walk.h"
-#include "parquet/file_reader.h"
 
 namespace bayou::delta {
 namespace {
@@ -123,10 +123,7 @@ RowSet UnchangedRows(const TableFolder& folder, const ChangedRows& change, int64
 
 bool AnyRowMayMatch(const TableFolder& folder, const Definition& table, const ChangedRows& change,
                     const Predicate& predicate, const TimeZone& zone) {
-  const bool by_id = table.column_mapping() == ColumnMapping::kId;
-  const parquet::FileReader reader(
-      folder.store().Open(folder.Resolve(change.file.path), change.file.size),
-      by_id ? parquet::ColumnMatching::kByFieldId : parquet::ColumnMatching::kByName);
+  const parquet::FileReader reader = OpenDataFile(folder, table, change.file);
   const int64_t row_count = reader.row_count();
   if (row_count > UINT32_MAX) return true;
 
