@@ -15,34 +15,70 @@
 #include "delta/replay.h"
 #include "delta/row_ids.h"
 #include "delta/vector_merger.h"
+#include "store/url.h"
 
 namespace bayou::delta {
+namespace {
+
+// A large commit takes longer to offer than a small one, and could lose to them for ever.
+constexpr int kRacesBeforeQueueing = 4;
+// In a cloud, a look at the queue would add much to the cost of an append. A stream of appends
+// that looks only before some versions still comes to a halt.
+constexpr int64_t kRemoteAppendsPerLook = 8;
+
+}  // namespace
 
 Committer::Committer(const TableFolder& folder, SnapshotPtr read, const Definition& table,
-                     const TimeZone& zone, Workers& workers)
-    : folder_(folder), read_(std::move(read)), table_(table), zone_(zone), workers_(workers) {
+                     const TimeZone& zone, Turn& turn, Workers& workers)
+    : folder_(folder),
+      read_(std::move(read)),
+      table_(table),
+      zone_(zone),
+      turn_(turn),
+      workers_(workers) {
   if (read_) latest_ = read_->state();
 }
 
 SnapshotPtr Committer::Commit(Actions& actions, ReadSet& reads, store::Upload* upload) {
-  while (true) {
-    const Actions commit = Complete(actions);
-    const std::string text = SpellActions(commit);
-    if (!IsUtf8(text)) {
-      Fail("INVALID_UTF8_STRING", "A name, a comment or a property for {} is not UTF-8.",
-           folder_.root());
+  for (int races = 1;; ++races) {
+    GiveWay(actions);
+    if (SnapshotPtr committed = TryNextVersion(actions)) return committed;
+
+    try {
+      CatchUp(actions, reads, upload);
+    } catch (const Conflict& conflict) {
+      const bool is_by_append = conflict.error_class() == "DELTA_CONCURRENT_APPEND" ||
+                                conflict.error_class() == "DELTA_METADATA_CHANGED";
+      if (read_) turn_.Take(folder_, is_by_append ? Hold::kAll : Hold::kChanges);
+      throw;
     }
-
-    // Made beforehand, so that nothing can fail once the commit has landed.
-    LogState state = latest_;
-    state.ApplyCommit(commit, text);
-    SnapshotPtr committed = MakeSnapshot(folder_, std::move(state), read_.get());
-
-    workers_.CheckCancelled();
-    CheckSameTable();
-    if (ClaimVersion(folder_, committed->version(), text)) return committed;
-    CatchUp(actions, reads, upload);
+    if (races == kRacesBeforeQueueing) turn_.Take(folder_, Hold::kAll);
   }
+}
+
+void Committer::GiveWay(const Actions& actions) const {
+  const bool is_blind_append = actions.commit_info->is_blind_append.value();
+  const bool skips_look = is_blind_append && store::IsUrl(folder_.root()) &&
+                          (latest_.version + 1) % kRemoteAppendsPerLook != 0;
+  if (read_ && !skips_look) turn_.AwaitCommit(folder_, is_blind_append, workers_);
+}
+
+SnapshotPtr Committer::TryNextVersion(const Actions& actions) const {
+  const Actions commit = Complete(actions);
+  const std::string text = SpellActions(commit);
+  if (!IsUtf8(text)) {
+    Fail("INVALID_UTF8_STRING", "A name, a comment or a property for {} is not UTF-8.",
+         folder_.root());
+  }
+
+  // Made beforehand, so that nothing can fail once the commit has landed.
+  LogState state = latest_;
+  state.ApplyCommit(commit, text);
+  SnapshotPtr committed = MakeSnapshot(folder_, std::move(state), read_.get());
+
+  workers_.CheckCancelled();
+  CheckSameTable();
+  return ClaimVersion(folder_, committed->version(), text) ? committed : nullptr;
 }
 
 Actions Committer::Complete(Actions actions) const {

@@ -9,6 +9,7 @@
 #include "delta/definition.h"
 #include "delta/log_state.h"
 #include "delta/snapshot.h"
+#include "delta/turn.h"
 
 namespace bayou::delta {
 
@@ -17,12 +18,15 @@ class Committer {
  public:
   // `read` is the snapshot that the transaction saw, or null, and `table` what it leaves.
   Committer(const TableFolder& folder, SnapshotPtr read, const Definition& table,
-            const TimeZone& zone, Workers& workers);
+            const TimeZone& zone, Turn& turn, Workers& workers);
 
   // Throws what Transaction::Commit does.
   SnapshotPtr Commit(Actions& actions, ReadSet& reads, store::Upload* upload);
 
  private:
+  void GiveWay(const Actions& actions) const;
+  // Null if another writer has the next version.
+  SnapshotPtr TryNextVersion(const Actions& actions) const;
   // `actions`, with everything filled in that depends on the version before.
   Actions Complete(Actions actions) const;
   void StampTime(Actions& actions) const;
@@ -33,6 +37,7 @@ class Committer {
   const SnapshotPtr read_;
   const Definition& table_;
   const TimeZone& zone_;
+  Turn& turn_;
   Workers& workers_;
   LogState latest_;
 };

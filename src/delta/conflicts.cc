@@ -23,6 +23,15 @@ std::unordered_set<std::string> ChangedPaths(const Actions& commit) {
   return paths;
 }
 
+std::string OperationOf(const Actions& commit) {
+  return commit.commit_info ? commit.commit_info->operation.value_or("write") : "write";
+}
+
+bool OnlyRearranges(const Actions& commit) {
+  return std::ranges::none_of(commit.adds, &DataFile::data_change) &&
+         std::ranges::none_of(commit.removes, &DataFile::data_change, &RemovedFile::file);
+}
+
 }  // namespace
 
 ConflictChecker::ConflictChecker(const TableFolder& folder, const Definition& table,
@@ -37,8 +46,7 @@ ConflictChecker::ConflictChecker(const TableFolder& folder, const Definition& ta
 void ConflictChecker::Check(const Actions& winner, int64_t version,
                             const std::unordered_set<std::string>& merged) {
   const std::string culprit =
-      Format("Version {} of {}, a concurrent {},", version, folder_.root(),
-             winner.commit_info.value_or(CommitInfo()).operation.value_or("write"));
+      Format("Version {} of {}, a concurrent {},", version, folder_.root(), OperationOf(winner));
   if (winner.protocol) {
     throw Conflict("DELTA_PROTOCOL_CHANGED",
                    culprit + (version == 0 ? " created the table." : " changed its protocol."));
@@ -47,13 +55,8 @@ void ConflictChecker::Check(const Actions& winner, int64_t version,
     throw Conflict("DELTA_METADATA_CHANGED", culprit + " changed its schema or its properties.");
   }
   CheckReads(winner, culprit);
-  for (const std::string& path : ChangedPaths(winner)) {
-    if (changed_paths_.contains(path) && !merged.contains(path)) {
-      throw Conflict(
-          "DELTA_CONCURRENT_DELETE_DELETE",
-          Format("{} changed {}, which this statement changes too.", culprit, PathToUri(path)));
-    }
-  }
+  CheckChanges(winner, culprit, merged);
+  CheckRevival(winner, culprit);
   CheckIdentifiers(winner, culprit);
 }
 
@@ -95,6 +98,30 @@ bool ConflictChecker::MayHaveRead(const ChangedRows& change) const {
   } catch (const Error&) {
     // VACUUM may have taken the file since. If the fault is real, the next attempt meets it.
     return true;
+  }
+}
+
+void ConflictChecker::CheckChanges(const Actions& winner, const std::string& culprit,
+                                   const std::unordered_set<std::string>& merged) const {
+  for (const std::string& path : ChangedPaths(winner)) {
+    if (!changed_paths_.contains(path) || merged.contains(path)) continue;
+    throw Conflict(
+        "DELTA_CONCURRENT_DELETE_DELETE",
+        Format("{} changed {}, which this statement changes too.", culprit, PathToUri(path)),
+        OnlyRearranges(winner));
+  }
+}
+
+void ConflictChecker::CheckRevival(const Actions& winner, const std::string& culprit) const {
+  const std::string ours = OperationOf(ours_);
+  const std::string theirs = OperationOf(winner);
+  if (ours == kRestore && theirs == kVacuumStart) {
+    throw Conflict("DELTA_CONCURRENT_DELETE_READ",
+                   culprit + " may delete files that this statement brings back.");
+  }
+  if (ours == kVacuumStart && theirs == kRestore) {
+    throw Conflict("DELTA_CONCURRENT_APPEND",
+                   culprit + " may have brought back files that this statement deletes.");
   }
 }
 

@@ -4,7 +4,9 @@
 
 #include <set>
 #include <string>
+#include <string_view>
 #include <unordered_set>
+#include <utility>
 
 #include "base/predicate.h"
 #include "base/time_zone.h"
@@ -23,8 +25,19 @@ struct ChangedRows;
 // DELTA_METADATA_CHANGED or DELTA_PROTOCOL_CHANGED.
 class Conflict : public Error {
  public:
-  using Error::Error;
+  Conflict(std::string error_class, const std::string& message, bool is_with_rearrangement = false)
+      : Error(std::move(error_class), message), is_with_rearrangement_(is_with_rearrangement) {}
+
+  // Whether the winner only rearranged rows, as OPTIMIZE does.
+  bool is_with_rearrangement() const { return is_with_rearrangement_; }
+
+ private:
+  bool is_with_rearrangement_;
 };
+
+// The operations in the history that must not cross: one deletes files that the other brings back.
+inline constexpr std::string_view kVacuumStart = "VACUUM START";
+inline constexpr std::string_view kRestore = "RESTORE";
 
 // What a transaction has seen of the table.
 struct ReadSet {
@@ -48,6 +61,9 @@ class ConflictChecker {
  private:
   void CheckReads(const Actions& winner, const std::string& culprit);
   bool MayHaveRead(const ChangedRows& change) const;
+  void CheckChanges(const Actions& winner, const std::string& culprit,
+                    const std::unordered_set<std::string>& merged) const;
+  void CheckRevival(const Actions& winner, const std::string& culprit) const;
   void CheckIdentifiers(const Actions& winner, const std::string& culprit) const;
 
   const TableFolder& folder_;

@@ -1,7 +1,6 @@
 #include "delta/transaction.h"
 
 #include <algorithm>
-#include <exception>
 #include <unordered_set>
 
 #include "base/calendar.h"
@@ -17,6 +16,8 @@
 #include "delta/log_state.h"
 #include "delta/redefinition.h"
 #include "delta/row_ids.h"
+#include "delta/try_to.h"
+#include "delta/turn.h"
 
 namespace bayou::delta {
 namespace {
@@ -42,16 +43,6 @@ void DropRemovesOfAddedFiles(Actions& actions) {
   std::erase_if(actions.removes, [&](const RemovedFile& removed) {
     return added.contains(IdentityOf(removed.file));
   });
-}
-
-// The write has landed, and none of the steps after it is needed to read it.
-template <typename Step>
-void TryTo(Step step) {
-  try {
-    step();
-  } catch (const std::exception&) {
-    return;
-  }
 }
 
 }  // namespace
@@ -175,9 +166,11 @@ SnapshotPtr Transaction::Commit(const Operation& operation, store::Upload* uploa
   DropRemovesOfAddedFiles(actions_);
   if (upload != nullptr) upload->Sync();
 
+  Turn own_turn;
+  Turn& turn = turn_ != nullptr ? *turn_ : own_turn;
   SnapshotPtr committed;
   try {
-    committed = Committer(folder(), snapshot_, *definition_, zone_, workers_)
+    committed = Committer(folder(), snapshot_, *definition_, zone_, turn, workers_)
                     .Commit(actions_, reads_, upload);
   } catch (const Error& error) {
     if (upload != nullptr && error.error_class() == "DELTA_COMMIT_OUTCOME_UNKNOWN") upload->Keep();
@@ -185,7 +178,9 @@ SnapshotPtr Transaction::Commit(const Operation& operation, store::Upload* uploa
   }
   if (upload != nullptr) upload->Keep();
   table_->Advance(snapshot_, committed);
+  turn.Release();
 
+  // The write has landed, and none of these steps is needed to read it.
   TryTo([&] { ContinueChecksums(*committed, growth); });
   TryTo([&] {
     if (!IsCheckpointDue(*committed)) return;

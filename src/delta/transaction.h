@@ -22,6 +22,7 @@
 namespace bayou::delta {
 
 struct Redefinition;
+class Turn;
 
 // What the history says about a commit.
 struct Operation {
@@ -81,6 +82,10 @@ class Transaction {
   void SetTransactionVersion(std::string app_id, int64_t version);
   void SetDomain(DomainMetadata domain);
 
+  // After a Conflict, `turn` holds other writers back, so that a rerun of the statement wins. It
+  // must outlive this object.
+  void QueueWith(Turn& turn) { turn_ = &turn; }
+
   // Whether a commit would hold nothing but its entry in the history.
   bool empty() const;
 
@@ -100,6 +105,7 @@ class Transaction {
   SnapshotPtr snapshot_;
   const TimeZone& zone_;
   Workers& workers_;
+  Turn* turn_ = nullptr;
   std::shared_ptr<const Definition> definition_;
   ReadSet reads_;
   Actions actions_;

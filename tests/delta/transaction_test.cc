@@ -163,11 +163,33 @@ TEST_F(TransactionTest, AFaultAtAnyStepLeavesTheVersionThatWasReported) {
   }
 }
 
-TEST_F(TransactionTest, ACommitToAnOpenTableListsNothing) {
+TEST_F(TransactionTest, ACommitThatMayNotBeOnTheDiskIsNoSuccess) {
+  Create();
+  store->put_if_absent = [&](const auto& put) -> PutOutcome {
+    put();
+    Fail("IO_ERROR", "The folder cannot be synced.");
+  };
+  EXPECT_EQ(AppendUploaded(), "DELTA_COMMIT_OUTCOME_UNKNOWN");
+  EXPECT_TRUE(DataIsKept());
+}
+
+TEST_F(TransactionTest, VacuumAndRestoreNeverCross) {
+  Create();
+  for (const auto& [first, second] :
+       {std::pair(kRestore, kVacuumStart), {kVacuumStart, kRestore}}) {
+    Transaction late = Begin();
+    Begin().Commit({.name = std::string(first)}, nullptr);
+    EXPECT_THROW(late.Commit({.name = std::string(second)}, nullptr), Conflict);
+  }
+}
+
+TEST_F(TransactionTest, ACommitToAnOpenTableNeverListsTheLog) {
   Create();
   Append(File("a"));
   int listings = 0;
-  store->before = [&](std::string_view call, auto&) { listings += call == "List"; };
+  store->before = [&](std::string_view call, const std::string& path) {
+    listings += call == "List" && path == folder.log();
+  };
   Append(File("b"));
   EXPECT_EQ(listings, 0);
 }
