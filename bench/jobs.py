@@ -21,6 +21,7 @@ from bench.operations import (
     Operation,
     Optimize,
     Query,
+    Race,
     ReadChanges,
     Update,
     Upsert,
@@ -30,6 +31,7 @@ from bench.rows import Numbers, make_rows, scramble
 SMALL_TABLE_ROWS = 10_000
 SMALL_COMMITS = 100
 SMALL_COMMIT_ROWS = 10
+RACING_WRITERS = 4
 ROWS_PER_LOGGED_FILE = 50
 
 
@@ -145,11 +147,17 @@ def _small_append(dataset: Dataset) -> Operation:
     return FromMemory(source, SMALL_COMMITS)
 
 
-def _small_upsert(dataset: Dataset) -> Operation:
+def _small_upsert(dataset: Dataset) -> FromMemory:
     one_in_ten_new = np.arange(SMALL_TABLE_ROWS * 10 // 9)
     numbers = _shuffled(one_in_ten_new)[: SMALL_COMMITS * SMALL_COMMIT_ROWS]
     source = _small(dataset).source("small-upsert", lambda: [make_rows(dataset.shape, numbers, 1)])
     return FromMemory(source, SMALL_COMMITS, dataset.shape.key_columns)
+
+
+def _racing_upserts(dataset: Dataset) -> Operation:
+    """No key is in the source twice, so the writers' keys are disjoint. Their files are not."""
+    source = _small_upsert(dataset).source
+    return Race(source, SMALL_COMMITS, dataset.shape.key_columns, RACING_WRITERS)
 
 
 def _long_log_table(dataset: Dataset, _: bool) -> Path:
@@ -193,6 +201,7 @@ JOBS = {
         Job("scan", 1, 1, _scan),
         Job("small-append", 2, None, _small_append, _small_table),
         Job("small-upsert", 4, 4, _small_upsert, _small_table),
+        Job("racing-upserts", 4, 4, _racing_upserts, _small_table),
         Job("long-log", 2, None, _look_up, _long_log_table),
         Job("optimize", 2, None, lambda _: Optimize([])),
         Job("zorder", 2, None, lambda _: Optimize(["customer_id", "order_date"])),

@@ -70,8 +70,30 @@ class FromMemory:
     keys: list[str] | None = None
 
 
+@dataclass(frozen=True)
+class Race:
+    """Upserts `source` in equal slices, which several processes share out and commit at once.
+
+    The time is the whole race's, divided by its commits.
+    """
+
+    source: Path
+    commits: int
+    keys: list[str]
+    writers: int
+
+
 Operation = (
-    Upsert | ApplyChanges | Delete | Update | Append | Optimize | ReadChanges | Query | FromMemory
+    Upsert
+    | ApplyChanges
+    | Delete
+    | Update
+    | Append
+    | Optimize
+    | ReadChanges
+    | Query
+    | FromMemory
+    | Race
 )
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import environments
 import spark
 
-from bench.operations import FromMemory, Measurement, Operation, Upsert
+from bench.operations import FromMemory, Measurement, Operation, Race, Upsert
 
 ROOT = Path(__file__).resolve().parent.parent
 PYARROW = "pyarrow==27.0.0"
@@ -27,7 +27,7 @@ def _only_upserts(operation: Operation) -> bool:
 
 def _not_from_memory(operation: Operation) -> bool:
     """A server gets its client's rows through a socket, which is no match for a library."""
-    return not isinstance(operation, FromMemory)
+    return not isinstance(operation, FromMemory | Race)
 
 
 @dataclass(frozen=True)

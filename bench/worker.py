@@ -15,7 +15,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bench.engines.driver import Driver
-from bench.operations import FromMemory, Measurement, Operation, Query, ReadChanges
+from bench.operations import FromMemory, Measurement, Operation, Query, Race, ReadChanges
+from bench.race import time_race
 
 
 def peak_bytes(process: int) -> int:
@@ -54,22 +55,30 @@ def time_operation(
         seconds = time.perf_counter() - start
         totals = changes.group_by("_change_type").aggregate([("qty", "sum"), ("note", "count")])
         return seconds, sorted(str(row) for row in totals.to_pylist())
+    assert not isinstance(operation, Race)
     driver.write(operation)
     return time.perf_counter() - start, None
+
+
+def measure(module: str, table: Path, operation: Operation) -> Measurement:
+    rows = load_source(operation)
+    idle_bytes = peak_bytes(os.getpid())
+
+    start = time.perf_counter()
+    driver: Driver = importlib.import_module(module).Driver(table)
+    startup = time.perf_counter() - start
+
+    if isinstance(operation, Race):
+        seconds, peak = time_race(module, table, operation)
+        return Measurement(seconds, startup, peak, idle_bytes * operation.writers, None)
+    seconds, answer = time_operation(driver, operation, rows)
+    return Measurement(seconds, startup, peak_bytes(os.getpid()), idle_bytes, answer)
 
 
 def main() -> None:
     request, reply = map(Path, sys.argv[1:])
     module, table, operation = pickle.loads(request.read_bytes())
-    rows = load_source(operation)
-    idle_bytes = peak_bytes(os.getpid())
-
-    start = time.perf_counter()
-    driver: Driver = importlib.import_module(f"bench.engines.{module}").Driver(table)
-    startup = time.perf_counter() - start
-
-    seconds, answer = time_operation(driver, operation, rows)
-    measurement = Measurement(seconds, startup, peak_bytes(os.getpid()), idle_bytes, answer)
+    measurement = measure(f"bench.engines.{module}", table, operation)
     reply.write_bytes(pickle.dumps(measurement))
     # Spark Connect's client would retry for minutes to take leave of a server that has stopped.
     os._exit(0)

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from deltalake import DeltaTable, QueryBuilder, WriterProperties, write_deltalake
+from deltalake.exceptions import CommitFailedError
 from deltalake.table import TableMerger
 
 from bench.engines.driver import Write, equal_keys
@@ -67,12 +68,20 @@ class Driver:
         if keys is None:
             write_deltalake(self._table, rows, mode="append")
         else:
-            self._merge(
-                rows, keys
-            ).when_matched_update_all().when_not_matched_insert_all().execute()
+            self._upsert(rows, keys)
 
     def query(self, text: str) -> Iterable[Sequence[object]]:
         return _rows(QueryBuilder().register("t", self._table).execute(text.format(table="t")))
+
+    def _upsert(self, rows: Any, keys: list[str]) -> None:
+        """Tries again after each conflict, as its users must."""
+        while True:
+            merge = self._merge(rows, keys).when_matched_update_all().when_not_matched_insert_all()
+            try:
+                merge.execute()
+                return
+            except CommitFailedError:
+                self._table.update_incremental()
 
     def _merge(self, rows: Any, keys: list[str]) -> TableMerger:
         # Only a source that is not streamed lets it skip files.
