@@ -1,11 +1,13 @@
 #include "output.h"
 
 #include <cerrno>
+#include <cstdio>
 #include <system_error>
 
 #include <unistd.h>
 
 #include "bayou/error.h"
+#include "terminal.h"
 
 namespace bayou::cli {
 
@@ -21,6 +23,10 @@ void WriteOutput(std::string_view text) {
       throw Error("IO_ERROR", "Cannot write to standard output: " + reason + ".");
     }
   }
+}
+
+void ReportFailure(std::string_view message) {
+  std::fprintf(stderr, "error: %s\n", MakeHarmless(message, LineBreaks::kKeep).c_str());
 }
 
 }  // namespace bayou::cli

@@ -11,4 +11,7 @@ class ClosedPipe : public std::exception {};
 // Writes all of `text` to standard output. Throws ClosedPipe, or an Error such as a full disk's.
 void WriteOutput(std::string_view text);
 
+// Writes "error: " and `message`, made harmless, to standard error.
+void ReportFailure(std::string_view message);
+
 }  // namespace bayou::cli

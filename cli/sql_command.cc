@@ -1,69 +1,38 @@
-#include "sql_command.h"
-
-#include <cerrno>
-#include <csignal>
-#include <cstdio>
 #include <cstdlib>
-#include <system_error>
+#include <memory>
+#include <string>
 #include <vector>
 
-#include <fcntl.h>
-#include <unistd.h>
-
+#include "commands.h"
 #include "output.h"
+#include "script.h"
+#include "session_arguments.h"
 #include "signal_watch.h"
-#include "terminal.h"
 
 namespace bayou::cli {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-constexpr size_t kLargestScript = size_t{1} << 30;
+struct SqlArguments {
+  ScriptArguments script;
+  Parameters parameters;
+  SessionArguments session;
+};
 
-[[noreturn]] void FailToRead(const std::string& name, const std::string& reason) {
-  throw Error("CANNOT_READ_SCRIPT", "Cannot read " + name + ": " + reason + ".");
-}
-
-std::string ReadToEnd(int descriptor, const std::string& name) {
-  std::string content;
-  std::vector<char> block(64 << 10);
-  while (const ssize_t size = read(descriptor, block.data(), block.size())) {
-    if (size < 0) FailToRead(name, std::generic_category().message(errno));
-    content.append(block.data(), size);
-    if (content.size() > kLargestScript) FailToRead(name, "it is larger than 1 GiB");
-  }
-  if (content.starts_with(kByteOrderMark)) content.erase(0, kByteOrderMark.size());
-  return content;
-}
-
-std::string ReadScript(const SqlCommand& command) {
-  if (command.text) return *command.text;
-  if (!command.file || *command.file == "-") return ReadToEnd(STDIN_FILENO, "standard input");
-
-  const int descriptor = open(command.file->c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) FailToRead(*command.file, std::generic_category().message(errno));
-  std::string script = ReadToEnd(descriptor, *command.file);
-  close(descriptor);
-  return script;
-}
-
-void Report(const std::string& message) {
-  std::fprintf(stderr, "error: %s\n", MakeHarmless(message, LineBreaks::kKeep).c_str());
-}
-
-int RunStatements(const std::vector<std::string>& statements, const SqlCommand& command) {
+// Runs the statements in order, up to the first failure.
+int Run(const SqlArguments& arguments) {
+  const std::vector<std::string> statements = SplitStatements(ReadScript(arguments.script));
   BlockStopSignals();
-  Session session(command.options);
+  Session session(arguments.session.options);
   const SignalWatch watch(session);
 
   for (size_t i = 0; i < statements.size(); ++i) {
     try {
       if (watch.received() != 0) throw Error("OPERATION_CANCELED", "The script was interrupted.");
-      Print(session, session.Sql(statements[i], command.parameters), command.format);
+      Print(session, session.Sql(statements[i], arguments.parameters), arguments.session.format);
     } catch (const Error& error) {
       const std::string place =
           "\n(in statement " + std::to_string(i + 1) + " of " + std::to_string(statements.size());
-      Report(error.what() + (statements.size() > 1 ? place + ")" : ""));
+      ReportFailure(error.what() + (statements.size() > 1 ? place + ")" : ""));
       return watch.received() != 0 ? ExitStatusFor(watch.received()) : EXIT_FAILURE;
     }
   }
@@ -72,19 +41,20 @@ int RunStatements(const std::vector<std::string>& statements, const SqlCommand& 
 
 }  // namespace
 
-int Run(const SqlCommand& command) {
-  // A closed pipe unwinds like a failure, so that the session removes its spill files.
-  std::signal(SIGPIPE, SIG_IGN);
-  try {
-    return RunStatements(SplitStatements(ReadScript(command)), command);
-  } catch (const ClosedPipe&) {
-    return ExitStatusFor(SIGPIPE);
-  } catch (const Error& error) {
-    Report(error.what());
-  } catch (const std::exception& error) {
-    Report(Error("INTERNAL_ERROR", error.what()).what());
-  }
-  return EXIT_FAILURE;
+Command SqlCommand() {
+  const auto arguments = std::make_shared<SqlArguments>();
+  Command command{
+      .name = "sql",
+      .help = "Run Spark SQL statements, separated by semicolons",
+      .examples = {R"(bayou sql "SELECT * FROM orders LIMIT 10")",
+                   "bayou sql --warehouse /data/lake -f nightly.sql",
+                   R"(bayou sql --param day=2024-01-31 "DELETE FROM events WHERE day = :day")",
+                   "bayou sql --format csv 'SELECT * FROM delta.`/data/orders`' > orders.csv"},
+      .run = [arguments] { return Run(*arguments); }};
+  AddScriptArguments(command, arguments->script);
+  command.arguments.push_back(ParameterArgument(arguments->parameters));
+  AddSessionArguments(command, arguments->session);
+  return command;
 }
 
 }  // namespace bayou::cli

@@ -1,0 +1,18 @@
+#include "command.h"
+
+#include <utility>
+
+namespace bayou::cli {
+
+Argument Assignments(const std::string& names, std::string help,
+                     std::function<void(const std::string&, const std::string&)> take) {
+  const auto split = [names, take = std::move(take)](const std::string& argument) {
+    const size_t equals = argument.find('=');
+    // The argument is not shown, as it may be a credential.
+    if (equals == 0 || equals == std::string::npos) throw UsageError(names + " takes NAME=VALUE");
+    take(argument.substr(0, equals), argument.substr(equals + 1));
+  };
+  return {names, "NAME=VALUE", std::move(help), split, /*required=*/false, /*repeats=*/true};
+}
+
+}  // namespace bayou::cli

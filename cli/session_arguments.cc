@@ -1,0 +1,62 @@
+#include "session_arguments.h"
+
+#include <cstdlib>
+#include <string>
+#include <utility>
+
+namespace bayou::cli {
+namespace {
+
+Format ParseFormat(const std::string& name) {
+  if (name == "table") return Format::kTable;
+  if (name == "csv") return Format::kCsv;
+  if (name == "json") return Format::kJson;
+  throw UsageError("--format takes table, csv or json, not " + name);
+}
+
+}  // namespace
+
+void AddSessionArguments(Command& command, SessionArguments& session) {
+  Options& options = session.options;
+  if (const char* folder = std::getenv("BAYOU_WAREHOUSE"); folder != nullptr && *folder != '\0') {
+    options.warehouse = folder;
+  }
+  const auto setting = [&options](std::string name) {
+    return [&options, name = std::move(name)](const std::string& value) {
+      options.settings[name] = value;
+    };
+  };
+
+  command.arguments.insert(
+      command.arguments.end(),
+      {{"-w,--warehouse", "DIR",
+        "The folder of named tables; by default $BAYOU_WAREHOUSE, or ./warehouse",
+        [&options](const std::string& folder) { options.warehouse = folder; }},
+       {"--format", "table|csv|json", "How rows are printed",
+        [&session](const std::string& name) { session.format = ParseFormat(name); }},
+       Assignments("--set", "Change a setting, as SET does",
+                   [&options](const std::string& name, const std::string& value) {
+                     options.settings[name] = value;
+                   }),
+       {"--memory-limit", "SIZE", "Spill to disk beyond this, such as 4GB",
+        setting("memory_limit")},
+       {"--threads", "N", "Use this many threads; by default, one a core", setting("threads")}});
+}
+
+Argument ParameterArgument(Parameters& parameters) {
+  return Assignments("--param", "Bind the marker :NAME to the string VALUE",
+                     [&parameters](const std::string& name, const std::string& value) {
+                       parameters.named[name] = StringLiteral(value);
+                     });
+}
+
+std::string StringLiteral(const std::string& text) {
+  std::string literal = "'";
+  for (const char c : text) {
+    if (c == '\'' || c == '\\') literal += '\\';
+    literal += c;
+  }
+  return literal + "'";
+}
+
+}  // namespace bayou::cli
