@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bayou/arrow.h"
+#include "bayou/control.h"
 #include "bayou/error.h"
 #include "bayou/export.h"
 
@@ -32,22 +33,28 @@ class BAYOU_API Result {
   bool is_query() const;
   // False if the query calls rand(), uuid() or the like, also through a view.
   bool is_deterministic() const;
+  // True if the statement would have changed a table or schema, but for Parameters::dry_run. Its
+  // one row has target, operation, skipped, num_inserted_rows, num_updated_rows and
+  // num_deleted_rows, and a few such rows in the arrays inserted_samples, updated_samples and
+  // deleted_samples.
+  bool is_dry_run() const;
 
   // The columns, as the JSON of Spark's StructType. It has no fields if a command returns nothing.
   std::string SchemaJson() const;
 
   // Runs the query to its end, on all threads. The caller releases the stream.
-  ArrowArrayStream Collect() const;
+  ArrowArrayStream Collect(Control* control = nullptr) const;
 
   // Produces rows as they are read, in bounded memory. A failure arrives through the stream's
   // get_last_error, as "[CLASS] message". The caller releases the stream.
-  ArrowArrayStream Stream() const;
+  ArrowArrayStream Stream(Control* control = nullptr) const;
 
   // The same rows with every column cast to STRING by Spark's rules.
   Result AsText() const;
 
  private:
   friend class Session;
+  friend struct Internals;
 
   std::shared_ptr<const Rows> rows_;
 };
@@ -60,6 +67,8 @@ struct Parameters {
   // Earlier results as tables of this statement, before any view or table of the same name. A query
   // among them reads the table versions that are current now, through the views that it first had.
   std::map<std::string, Result> tables;
+  // A statement that would change a table or schema only reports what it would do. Others run.
+  bool dry_run = false;
 };
 
 // Settings, temporary views and open tables. Any thread may call any method, and statements from
@@ -72,7 +81,8 @@ class BAYOU_API Session {
   ~Session();
 
   // Runs one command, or checks one query without running it.
-  Result Sql(std::string_view statement, const Parameters& parameters = {});
+  Result Sql(std::string_view statement, const Parameters& parameters = {},
+             Control* control = nullptr);
 
   // Reads `stream` to its end and releases it. The result shares the stream's memory.
   Result FromArrow(ArrowArrayStream* stream);
@@ -83,11 +93,13 @@ class BAYOU_API Session {
   void AddStorageOptions(const std::map<std::string, std::string>& options,
                          std::string_view folder = {});
 
-  // Makes the statements that are running fail with OPERATION_CANCELED. A write that has not
-  // reached its commit leaves the table as it was.
+  // Makes all statements that are running fail with OPERATION_CANCELED. A write that has not
+  // reached its commit leaves the table as it was. A Control cancels just one.
   void Interrupt();
 
  private:
+  friend struct Internals;
+
   class State;
   std::shared_ptr<State> state_;
 };

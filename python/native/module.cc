@@ -50,10 +50,10 @@ struct ResultHandle {
   std::shared_ptr<Session> session;
   std::shared_ptr<Result> result;
 
-  nb::capsule Export(ArrowArrayStream (Result::*produce)() const) const {
+  nb::capsule Export(ArrowArrayStream (Result::*produce)(Control*) const) const {
     ArrowArrayStream stream{};
     try {
-      RunInterruptibly(*session, [&] { stream = ((*result).*produce)(); });
+      RunInterruptibly(*session, [&] { stream = ((*result).*produce)(nullptr); });
     } catch (...) {
       if (stream.release != nullptr) stream.release(&stream);
       throw;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <utility>
 
+#include "api/control_state.h"
 #include "api/result_rows.h"
 #include "base/text.h"
 #include "engine/arrow_source.h"
@@ -59,7 +60,7 @@ Session::Session(Session&&) noexcept = default;
 Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
-Result Session::Sql(std::string_view statement, const Parameters& parameters) {
+Result Session::Sql(std::string_view statement, const Parameters& parameters, Control* control) {
   return WithOurErrors([&] {
     commands::Views bound;
     for (const auto& [name, result] : parameters.tables) {
@@ -68,9 +69,11 @@ Result Session::Sql(std::string_view statement, const Parameters& parameters) {
       }
       bound[FoldName(name)] = result.rows_->outcome.view;
     }
+    const commands::Invocation invocation{.workers = StartWorkers(*state_, control),
+                                          .dry_run = parameters.dry_run};
     commands::Outcome outcome =
         commands::Execute(*state_, sql::ParseStatement(statement, parameters), bound,
-                          Fingerprint(statement, parameters));
+                          Fingerprint(statement, parameters), invocation);
     return Result(std::make_shared<Result::Rows>(state_, std::move(outcome)));
   });
 }

@@ -71,6 +71,27 @@ void Workers::ForEach(size_t count, const std::function<void(size_t)>& task) {
   Loop(*this, count, task).Run();
 }
 
+void Workers::ForEach(std::string_view stage, size_t count,
+                      const std::function<void(size_t)>& task) {
+  const auto total = static_cast<int64_t>(count);
+  std::atomic<int64_t> done = 0;
+  Report({stage, 0, total});
+  ForEach(count, [&](size_t index) {
+    task(index);
+    Report({stage, ++done, total});
+  });
+}
+
+void Workers::Report(const Progress& progress) {
+  const std::lock_guard lock(progress_mutex_);
+  progress_ = progress;
+}
+
+Progress Workers::progress() const {
+  const std::lock_guard lock(progress_mutex_);
+  return progress_;
+}
+
 void Workers::CheckCancelled() const {
   if (cancelled_) Fail("OPERATION_CANCELED", "The statement was cancelled.");
 }

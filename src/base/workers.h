@@ -3,11 +3,15 @@
 #include <atomic>
 #include <cstddef>
 #include <functional>
+#include <mutex>
+#include <string_view>
+
+#include "bayou/progress.h"
 
 namespace bayou {
 
-// The threads that one statement may use, and its cancellation. Threads last only as long as a
-// loop, so nothing is left to break in a forked process.
+// The threads that one statement may use, its progress and its cancellation. Threads last only as
+// long as a loop, so nothing is left to break in a forked process.
 class Workers {
  public:
   explicit Workers(int thread_count = 1) : thread_count_(thread_count), idle_(thread_count - 1) {}
@@ -18,6 +22,12 @@ class Workers {
   // thread that an outer loop no longer needs joins an inner one. After a task throws, no more
   // start, and the first exception is rethrown.
   void ForEach(size_t count, const std::function<void(size_t)>& task);
+  // The same, and reports each finished task as progress in `stage`, which is a constant.
+  void ForEach(std::string_view stage, size_t count, const std::function<void(size_t)>& task);
+
+  void Report(const Progress& progress);
+  // What was reported last.
+  Progress progress() const;
 
   void Cancel() { cancelled_ = true; }
   bool cancelled() const { return cancelled_; }
@@ -30,6 +40,8 @@ class Workers {
   const int thread_count_;
   std::atomic<int> idle_;
   std::atomic<bool> cancelled_ = false;
+  mutable std::mutex progress_mutex_;
+  Progress progress_;
 };
 
 }  // namespace bayou

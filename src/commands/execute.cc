@@ -45,11 +45,14 @@ Outcome Attempt(const Command& command, Context& context) {
 }  // namespace
 
 Outcome Execute(SessionState& session, const ast::Statement& statement, const Views& bound,
-                size_t fingerprint) {
-  const std::shared_ptr<Workers> workers = session.StartWorkers();
+                size_t fingerprint, const Invocation& invocation) {
+  if (invocation.dry_run) Fail("UNSUPPORTED_FEATURE", "bayou lacks dry runs.");
+  const std::shared_ptr<Workers> workers =
+      invocation.workers ? invocation.workers : session.StartWorkers();
   for (int attempt = 1;; ++attempt) {
     try {
       Context context(session, bound, workers, fingerprint);
+      context.set_job(invocation.job);
       return std::visit([&](const auto& node) { return Attempt(node, context); }, statement.node);
     } catch (const delta::Conflict&) {
       if (attempt == kMaxAttempts) throw;

@@ -16,12 +16,20 @@ struct Outcome {
   // The same rows, for use in later statements.
   std::shared_ptr<const View> view;
   bool deterministic = true;
+  bool is_dry_run = false;
+};
+
+// How a statement is to be run.
+struct Invocation {
+  std::shared_ptr<Workers> workers;  // If null, the statement starts its own.
+  Job* job = nullptr;
+  bool dry_run = false;
 };
 
 // Runs a command, again and again while it conflicts with other writers; or analyses a query.
 // `fingerprint` is as for Context.
 Outcome Execute(SessionState& session, const ast::Statement& statement, const Views& bound,
-                size_t fingerprint);
+                size_t fingerprint, const Invocation& invocation = {});
 
 Outcome OutcomeOf(std::shared_ptr<const engine::Source> source);
 

@@ -13,6 +13,10 @@
 
 namespace bayou::commands {
 
+class DryRun;
+class Job;
+class Reruns;
+
 // A table as one statement sees it.
 struct OpenTable {
   TablePlace place;
@@ -57,6 +61,15 @@ class Context {
   // Whether the statement is only to be explained.
   bool explains() const { return explains_; }
   void StartExplaining() { explains_ = true; }
+  // What takes the statement's changes in place of its table, or null.
+  DryRun* dry_run() const { return dry_run_; }
+  void set_dry_run(DryRun* dry_run) { dry_run_ = dry_run; }
+  // The script or stream that runs this statement, or null.
+  Job* job() const { return job_; }
+  void set_job(Job* job) { job_ = job; }
+  // What the attempts at this statement share, or null.
+  Reruns* reruns() const { return reruns_; }
+  void set_reruns(Reruns* reruns) { reruns_ = reruns; }
 
   // The current schema and the bound names. The temporary views that get used join those.
   NameScope& scope() { return scope_; }
@@ -106,6 +119,9 @@ class Context {
   std::shared_ptr<Workers> workers_;
   size_t fingerprint_;
   bool explains_ = false;
+  DryRun* dry_run_ = nullptr;
+  Job* job_ = nullptr;
+  Reruns* reruns_ = nullptr;
   std::shared_ptr<store::Spool> spool_;
   std::shared_ptr<const TimeZone> zone_;
   NameScope scope_;
