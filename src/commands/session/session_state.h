@@ -30,6 +30,7 @@ struct View {
   ast::QueryPtr query;
   std::vector<std::string> columns;  // New names for the query's columns, or empty.
   NameScope scope;
+  size_t hidden_columns = 0;  // Of `source`, as in sql::Source.
 };
 
 // What statements may change about their session. Each works on the copy that it began with.
