@@ -38,7 +38,6 @@ def _enter_toolchain() -> None:
     definitions = [
         "BAYOU_BUNDLE=ON",
         "CMAKE_CXX_COMPILER_LAUNCHER=ccache",
-        "CMAKE_LINKER_TYPE=MOLD",
         f"Python_INCLUDE_DIR={_python_headers()}",
         *filter(None, [os.environ.get("SKBUILD_CMAKE_DEFINE")]),
     ]
