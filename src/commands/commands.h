@@ -8,7 +8,9 @@
 
 namespace bayou::commands {
 
+Rows Run(const ast::AlterState& statement, Context& context);
 Rows Run(const ast::AlterTable& statement, Context& context);
+Rows Run(const ast::ApplyChanges& statement, Context& context);
 Rows Run(const ast::CloneTable& statement, Context& context);
 Rows Run(const ast::ConvertToDelta& statement, Context& context);
 Rows Run(const ast::CopyInto& statement, Context& context);
@@ -18,6 +20,7 @@ Rows Run(const ast::CreateView& statement, Context& context);
 Rows Run(const ast::Delete& statement, Context& context);
 Rows Run(const ast::DescribeQuery& statement, Context& context);
 Rows Run(const ast::DescribeSchema& statement, Context& context);
+Rows Run(const ast::DescribeState& statement, Context& context);
 Rows Run(const ast::DescribeTable& statement, Context& context);
 Rows Run(const ast::Drop& statement, Context& context);
 Rows Run(const ast::Explain& statement, Context& context);

@@ -1,6 +1,7 @@
 // DELETE and TRUNCATE.
 
 #include "commands/commands.h"
+#include "commands/state/follow.h"
 #include "commands/write/change_rows.h"
 #include "commands/write/delete_rows.h"
 
@@ -28,6 +29,7 @@ Rows Run(const ast::Truncate& statement, Context& context) {
   if (write.is_replay()) return TableWrite::Skipped({});
 
   const int64_t deleted = DeleteRows(write, "", nullptr);
+  state::FollowReplacement("TRUNCATE", write);
   write.Commit("TRUNCATE", {},
                {{"numRemovedFiles", write.CountFiles().removed_files}, {"numDeletedRows", deleted}},
                deleted);

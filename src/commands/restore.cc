@@ -6,6 +6,7 @@
 #include "base/calendar.h"
 #include "base/error.h"
 #include "commands/commands.h"
+#include "commands/state/follow.h"
 #include "commands/write/table_write.h"
 #include "delta/data_file.h"
 #include "delta/deletion_vector.h"
@@ -113,6 +114,7 @@ Rows Run(const ast::Restore& statement, Context& context) {
 
   write.transaction().Adopt(*source);
   write.Add({.added = std::move(restored), .removed = std::move(removed)});
+  state::Adopt({table.place, table.table, source}, write);
   // It makes a version even if no file differs.
   write.Commit("RESTORE", std::move(parameters), metrics, /*affected_rows=*/1);
 

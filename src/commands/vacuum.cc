@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "commands/commands.h"
 #include "commands/inspect/describe.h"
+#include "commands/state/garbage.h"
 #include "delta/garbage.h"
 #include "delta/properties.h"
 #include "delta/transaction.h"
@@ -47,10 +48,10 @@ Rows Run(const ast::Vacuum& statement, Context& context) {
   const int64_t standard = delta::FileRetentionMillis(table.definition().metadata().configuration);
   const bool is_checked = context.settings().IsTrue(kRetentionCheck);
   const int64_t retention = ChooseRetention(statement, standard, is_checked);
-  const delta::Garbage garbage = delta::FindGarbage(
-      *table.table, retention,
-      statement.lite ? delta::GarbageScope::kOnceCommitted : delta::GarbageScope::kAll,
-      context.workers());
+  const auto scope =
+      statement.lite ? delta::GarbageScope::kOnceCommitted : delta::GarbageScope::kAll;
+  delta::Garbage garbage = delta::FindGarbage(*table.table, retention, scope, context.workers());
+  state::AddGarbage(table, retention, scope, context.workers(), garbage);
 
   Rows rows({{"path", TypeId::kString}});
   if (statement.dry_run) {

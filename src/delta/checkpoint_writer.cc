@@ -17,6 +17,7 @@
 #include "delta/log_state.h"
 #include "delta/parsed_columns.h"
 #include "delta/properties.h"
+#include "delta/reserved_transactions.h"
 #include "parquet/file_writer.h"
 
 namespace bayou::delta {
@@ -62,7 +63,9 @@ Batch TableActionRows(const Snapshot& snapshot, const Schema& schema) {
   const LogState& state = snapshot.state();
   Actions actions{.protocol = *state.protocol, .metadata = *state.metadata};
   for (const auto& [app_id, transaction] : state.transactions) {
-    if (snapshot.FindTransaction(app_id)) actions.transactions.push_back(transaction);
+    if (IsReservedAppId(app_id) || snapshot.FindTransaction(app_id)) {
+      actions.transactions.push_back(transaction);
+    }
   }
   for (const auto& [domain, configuration] : state.domains) {
     actions.domains.push_back({domain, configuration});

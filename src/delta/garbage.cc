@@ -129,12 +129,13 @@ void NoteCommits(const SnapshotPtr& latest, int64_t since, int64_t needed_since,
 
 }  // namespace
 
+// Commit times can run a little ahead of the clock.
+Cutoffs::Cutoffs(int64_t retention_millis, GarbageScope scope)
+    : committed(retention_millis == 0 ? INT64_MAX : NowMillis() - retention_millis),
+      uncommitted(scope == GarbageScope::kAll ? NowMillis() - kUncommittedMillis : INT64_MIN) {}
+
 Garbage FindGarbage(Table& table, int64_t retention_millis, GarbageScope scope, Workers& workers) {
-  const int64_t now = NowMillis();
-  // Commit times can run a little ahead of the clock.
-  const int64_t cutoff = retention_millis == 0 ? INT64_MAX : now - retention_millis;
-  const int64_t uncommitted_cutoff =
-      scope == GarbageScope::kAll ? now - kUncommittedMillis : INT64_MIN;
+  const Cutoffs cutoffs(retention_millis, scope);
 
   // The log is read after the listing, so that it knows every committed file in it.
   const Listing listing = ListTable(*table.Latest(workers), workers);
@@ -146,15 +147,16 @@ Garbage FindGarbage(Table& table, int64_t retention_millis, GarbageScope scope, 
     references.Note(file, true);
   }
   for (const RemovedFile& removed : latest->Tombstones()) {
-    references.Note(removed.file, removed.deletion_timestamp > cutoff);
+    references.Note(removed.file, removed.deletion_timestamp > cutoffs.committed);
   }
-  NoteCommits(latest, uncommitted_cutoff, cutoff, references, workers);
+  NoteCommits(latest, cutoffs.uncommitted, cutoffs.committed, references, workers);
 
   Garbage garbage{.folder_count = listing.folder_count};
   for (const store::ObjectInfo& candidate : listing.candidates) {
     const std::string& path = candidate.name;
-    if (candidate.modified_millis > cutoff || references.IsNeeded(path)) continue;
-    if (candidate.modified_millis > uncommitted_cutoff && !references.WasCommitted(path)) continue;
+    if (references.IsNeeded(path) || !cutoffs.HasPassed(candidate, references.WasCommitted(path))) {
+      continue;
+    }
     garbage.paths.push_back(path);
     garbage.bytes += candidate.is_folder ? 0 : candidate.size;
   }

@@ -16,6 +16,19 @@ enum class GarbageScope {
   kOnceCommitted,  // VACUUM LITE: only files that the log names.
 };
 
+// The times before which a file that is not needed may go.
+struct Cutoffs {
+  Cutoffs(int64_t retention_millis, GarbageScope scope);
+
+  bool HasPassed(const store::ObjectInfo& file, bool was_committed) const {
+    return file.modified_millis <= committed &&
+           (was_committed || file.modified_millis <= uncommitted);
+  }
+
+  int64_t committed;
+  int64_t uncommitted;
+};
+
 struct Garbage {
   std::vector<std::string> paths;  // Files and empty folders, all inside the table's folder.
   int64_t bytes = 0;

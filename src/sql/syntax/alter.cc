@@ -137,8 +137,12 @@ Action AlterAction(TokenStream& in) {
 
 }  // namespace
 
-ast::AlterTable AlterTable(TokenStream& in) {
-  return {.table = QualifiedName(in), .action = AlterAction(in)};
+ast::Statement AlterTable(TokenStream& in) {
+  ast::Name table = QualifiedName(in);
+  if (std::optional<ast::AlterState> state = AlterState(in, table)) {
+    return {std::move(*state)};
+  }
+  return {ast::AlterTable{std::move(table), AlterAction(in)}};
 }
 
 }  // namespace bayou::sql::grammar

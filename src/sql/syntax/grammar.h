@@ -115,8 +115,8 @@ ast::Table Table(TokenStream& in);
 ast::Table ReadFiles(TokenStream& in);
 std::optional<ast::TimeTravel> TimeTravel(TokenStream& in);
 
-// Statements: statements.cc, writes.cc, create.cc and alter.cc. Each but the first starts after the
-// words in its name.
+// Statements: statements.cc, writes.cc, changes.cc, create.cc and alter.cc. Each but the first
+// starts after the words in its name.
 
 ast::Statement Statement(TokenStream& in);
 ast::DescribeTable DescribeTable(TokenStream& in);
@@ -127,7 +127,10 @@ ast::Merge Merge(TokenStream& in);
 ast::Statement CopyInto(TokenStream& in);
 ast::Statement Create(TokenStream& in);
 ast::Statement ReplaceTable(TokenStream& in);
-ast::AlterTable AlterTable(TokenStream& in);
+ast::Statement AlterTable(TokenStream& in);
+ast::ApplyChanges ApplyChanges(TokenStream& in);
+// RESET, KEEP or EXPIRE STATE ..., if it is there.
+std::optional<ast::AlterState> AlterState(TokenStream& in, const ast::Name& table);
 
 // PARTITION (a = 1, b), if it is there.
 std::vector<ast::PartitionValue> PartitionClause(TokenStream& in);

@@ -160,6 +160,28 @@ struct Merge {
   std::vector<MergeClause> not_matched_by_source;
 };
 
+// The listed columns, or all but those.
+struct ColumnChoice {
+  bool all_except = true;
+  std::vector<std::string> names;
+};
+
+// APPLY CHANGES INTO, or AUTO CDC INTO.
+struct ApplyChanges {
+  Target target;
+  bool schema_evolution = false;
+  RelationPtr source;
+  std::vector<std::string> keys;
+  std::optional<WrittenExpression> where;
+  bool ignore_null_updates = false;
+  std::optional<WrittenExpression> delete_when;
+  std::optional<WrittenExpression> truncate_when;
+  WrittenExpression sequence;
+  ColumnChoice columns;
+  bool keeps_history = false;  // SCD type 2.
+  ColumnChoice tracked;
+};
+
 struct Truncate {
   Name table;
   std::vector<PartitionValue> partition;
@@ -260,6 +282,20 @@ struct AlterTable {
       action;
 };
 
+// The state beside a table.
+
+struct AlterState {
+  enum class Action : uint8_t { kReset, kKeep, kExpire };
+  Name table;
+  Action action = Action::kReset;
+  std::optional<std::string> name;  // Absent for all states.
+  WrittenExpression before;         // For kExpire.
+};
+
+struct DescribeState {
+  Name table;
+};
+
 // Maintenance.
 
 struct Restore {
@@ -345,9 +381,9 @@ struct Explain {
 
 struct Statement {
   std::variant<QueryPtr, CreateTable, CloneTable, CreateView, Drop, CreateSchema, Insert, Update,
-               Delete, Merge, Truncate, CopyInto, AlterTable, Restore, ConvertToDelta, Optimize,
-               Reorg, Vacuum, Use, Show, DescribeTable, DescribeSchema, DescribeQuery, Set, Reset,
-               Explain>
+               Delete, Merge, Truncate, CopyInto, ApplyChanges, AlterTable, AlterState,
+               DescribeState, Restore, ConvertToDelta, Optimize, Reorg, Vacuum, Use, Show,
+               DescribeTable, DescribeSchema, DescribeQuery, Set, Reset, Explain>
       node;
 };
 

@@ -226,6 +226,9 @@ ast::Statement Describe(TokenStream& in) {
   if (AcceptBeforeTable(in, "QUERY") || in.AtAny({"SELECT", "WITH", "VALUES", "("})) {
     return {ast::DescribeQuery{Query(in)}};
   }
+  if (AcceptBeforeTable(in, "STATE")) {
+    return {ast::DescribeState{TableOrPath(in)}};
+  }
   if (AcceptBeforeTable(in, "FUNCTION")) {
     in.Refuse("DESCRIBE FUNCTION");
   }
@@ -312,8 +315,10 @@ struct Command {
 constexpr Command kCommands[] = {
     {"CREATE", Create},
     {"REPLACE TABLE", ReplaceTable},
-    {"ALTER TABLE", [](TokenStream& in) { return ast::Statement{AlterTable(in)}; }},
+    {"ALTER TABLE", AlterTable},
     {"COPY INTO", CopyInto},
+    {"APPLY CHANGES", [](TokenStream& in) { return ast::Statement{ApplyChanges(in)}; }},
+    {"AUTO CDC", [](TokenStream& in) { return ast::Statement{ApplyChanges(in)}; }},
     {"DROP", Drop},
     {"TRUNCATE TABLE", Truncate},
     {"COMMENT ON TABLE", CommentOnTable},
@@ -369,9 +374,8 @@ ast::Statement Statement(TokenStream& in) {
       return command.rule(in);
     }
   }
-  if (in.AtAny({"ALTER", "ANALYZE", "APPLY CHANGES", "AUTO CDC", "BEGIN", "CACHE", "CALL", "CLEAR",
-                "DECLARE", "EXECUTE", "FSCK", "GENERATE", "GRANT", "LOAD", "MSCK", "REFRESH",
-                "REPAIR", "REVOKE", "UNCACHE"})) {
+  if (in.AtAny({"ALTER", "ANALYZE", "BEGIN", "CACHE", "CALL", "CLEAR", "DECLARE", "EXECUTE", "FSCK",
+                "GENERATE", "GRANT", "LOAD", "MSCK", "REFRESH", "REPAIR", "REVOKE", "UNCACHE"})) {
     in.Refuse(Format("this {} statement", ToUpper(in.Peek().text)));
   }
   in.Unexpected("a statement");

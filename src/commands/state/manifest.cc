@@ -1,0 +1,199 @@
+#include "commands/state/manifest.h"
+
+#include <algorithm>
+#include <random>
+#include <utility>
+
+#include "base/calendar.h"
+#include "base/error.h"
+#include "base/json_writer.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "delta/json.h"
+#include "delta/reserved_transactions.h"
+#include "delta/schema_json.h"
+#include "engine/kernels/hash_functions.h"
+
+namespace bayou::commands::state {
+namespace {
+
+constexpr int64_t kFormatVersion = 1;
+constexpr std::string_view kManifestSuffix = ".json";
+
+// A name may be of any length and hold any character, which a folder's may not.
+std::string FolderName(const std::string& name) {
+  return ToLower(ToHex(engine::Sha2(name, 256).substr(0, 16)));
+}
+
+void WriteLayout(const Layout& layout, JsonWriter& json) {
+  json.Key("schema").Raw(delta::SchemaToJson(layout.schema));
+  json.Key("keyColumns").Integer(layout.key_columns);
+  if (!layout.ageing) return;
+  json.Key("ageColumn").Integer(layout.ageing->column);
+  json.Key("ageGroupColumns").Integer(layout.ageing->group_columns);
+}
+
+std::string Spell(const Manifest& manifest) {
+  JsonWriter json;
+  json.BeginObject().Key("formatVersion").Integer(kFormatVersion);
+  json.Key("name").String(manifest.name);
+  json.Key("tableId").String(manifest.table_id);
+  if (manifest.table_created_millis) {
+    json.Key("tableCreatedTime").Integer(*manifest.table_created_millis);
+  }
+  json.Key("readVersion").Integer(manifest.read_version);
+  json.Key("writtenTime").Integer(manifest.written_millis);
+  json.Key("newestFileTime").Integer(manifest.newest_file_millis);
+  if (manifest.previous) json.Key("previous").Integer(*manifest.previous);
+  if (!manifest.doubt.empty()) json.Key("doubt").String(manifest.doubt);
+  if (!manifest.horizon.empty()) json.Key("horizon").Raw(manifest.horizon);
+  json.Key("header").Raw(JsonObject(manifest.header));
+  if (!manifest.layout.schema.empty()) WriteLayout(manifest.layout, json);
+
+  json.Key("layers").BeginArray();
+  for (const Layer& layer : manifest.layers) {
+    json.BeginObject().Key("number").Integer(layer.number);
+    json.Key("rows").Integer(layer.rows).Key("bytes").Integer(layer.bytes).EndObject();
+  }
+  return json.EndArray().EndObject().Finish();
+}
+
+Layout ParseLayout(const delta::Json& json) {
+  Layout layout{delta::SchemaFromJson(json["schema"].ToJson())};
+  const auto number = [&](std::string_view key, int64_t least) {
+    const int64_t value = json[key].Integer();
+    if (value < least || value >= least + std::ssize(layout.schema)) {
+      Fail("MALFORMED_JSON", "Its {} does not fit its schema.", key);
+    }
+    return static_cast<size_t>(value);
+  };
+  layout.key_columns = number("keyColumns", 1);
+  if (!json["ageColumn"].is_null()) {
+    layout.ageing = {number("ageColumn", 0), number("ageGroupColumns", 1)};
+  }
+  return layout;
+}
+
+Manifest Parse(const delta::Json& json) {
+  if (const int64_t format = json["formatVersion"].Integer(); format != kFormatVersion) {
+    Fail("MALFORMED_JSON", "It has the format {}, and this bayou knows only {}.", format,
+         kFormatVersion);
+  }
+  Manifest manifest{.horizon = json["horizon"].is_null() ? "" : json["horizon"].ToJson(),
+                    .doubt = json["doubt"].OptionalString().value_or(""),
+                    .newest_file_millis = json["newestFileTime"].Integer(),
+                    .name = json["name"].String(),
+                    .table_id = json["tableId"].String(),
+                    .table_created_millis = json["tableCreatedTime"].OptionalInteger(),
+                    .read_version = std::max<int64_t>(json["readVersion"].Integer(), -1),
+                    .written_millis = json["writtenTime"].Integer(),
+                    .previous = json["previous"].OptionalInteger()};
+  for (const delta::Json& entry : json["header"]) {
+    manifest.header.emplace(entry.key(), entry.String());
+  }
+  for (const delta::Json& layer : json["layers"]) {
+    manifest.layers.push_back(
+        {layer["number"].Integer(), layer["rows"].Integer(), layer["bytes"].Integer()});
+  }
+  if (!json["schema"].is_null() || !manifest.layers.empty()) manifest.layout = ParseLayout(json);
+  return manifest;
+}
+
+Manifest ParseFile(const Buffer& text, const std::string& path) try {
+  return Parse(delta::JsonParser().Parse(AsText(text.bytes())));
+} catch (const Error& error) {
+  Fail("STATE_UNREADABLE", "Cannot read the state in {}. {}", path, error.message());
+}
+
+// The first `limit` manifests in `folder`. A file that is not JSON was never committed.
+std::vector<Manifest> ReadFolder(store::ObjectStore& store, const std::string& folder,
+                                 size_t limit) {
+  std::vector<Manifest> manifests;
+  for (const store::ObjectInfo& file : store.List(folder)) {
+    if (manifests.size() == limit) break;
+    if (file.is_folder || !file.name.ends_with(kManifestSuffix)) continue;
+    const std::string path = folder + "/" + file.name;
+    const std::optional<Buffer> text = store.Read(path);
+    if (text && delta::JsonParser().TryParse(AsText(text->bytes())) != nullptr) {
+      manifests.push_back(ParseFile(*text, path));
+    }
+  }
+  return manifests;
+}
+
+}  // namespace
+
+StateFolder::StateFolder(delta::TableFolder table, std::string name)
+    : table_(std::move(table)),
+      name_(std::move(name)),
+      path_(Parent(table_) + "/" + FolderName(name_)) {}
+
+std::string StateFolder::Parent(const delta::TableFolder& table) {
+  return table.root() + "/_bayou";
+}
+
+std::set<std::string> StateFolder::ListNames(const delta::TableFolder& table) {
+  std::set<std::string> names;
+  for (const store::ObjectInfo& entry : table.store().List(Parent(table))) {
+    if (!entry.is_folder) continue;
+    for (Manifest& manifest : ReadFolder(table.store(), Parent(table) + "/" + entry.name, 1)) {
+      names.insert(std::move(manifest.name));
+    }
+  }
+  return names;
+}
+
+int64_t StateFolder::NewNumber() {
+  std::random_device random;
+  return std::uniform_int_distribution<int64_t>(1)(random);
+}
+
+std::string StateFolder::ManifestPath(int64_t number) const {
+  return Format("{}/{}{}", path_, number, kManifestSuffix);
+}
+
+std::string StateFolder::LayerPath(int64_t number) const {
+  return Format("{}/{}.rows", path_, number);
+}
+
+std::optional<Manifest> StateFolder::Read(int64_t number) const {
+  const std::string path = ManifestPath(number);
+  const std::optional<Buffer> text = table_.store().Read(path);
+  return text ? std::optional(ParseFile(*text, path)) : std::nullopt;
+}
+
+std::vector<Manifest> StateFolder::ReadAll() const {
+  return ReadFolder(table_.store(), path_, SIZE_MAX);
+}
+
+void StateFolder::Commit(Manifest manifest, TableWrite& write) const {
+  if (write.context().explains()) return;
+  for (const delta::DataFile& file : write.FinishFiles().added) {
+    manifest.newest_file_millis = std::max(manifest.newest_file_millis, file.modification_time);
+  }
+  manifest.name = name_;
+  manifest.table_id = write.definition().metadata().id;
+  manifest.table_created_millis = write.definition().metadata().created_time;
+  manifest.written_millis = NowMillis();
+  const delta::SnapshotPtr& snapshot = write.table().snapshot;
+  manifest.read_version = snapshot ? snapshot->version() : -1;
+  manifest.previous = snapshot ? CommittedNumber(*snapshot, name_) : std::nullopt;
+
+  const std::string text = Spell(manifest);
+  if (!delta::IsUtf8(text)) {
+    Fail("INVALID_UTF8_STRING", "A name or an offset for {} is not UTF-8.", table_.root());
+  }
+  const int64_t number = NewNumber();
+  const std::unique_ptr<store::OutputFile> file = write.upload().Create(ManifestPath(number));
+  file->Append(AsBytes(text));
+  file->Close();
+  write.transaction().SetTransactionVersion(delta::ReservedAppId(name_), number);
+}
+
+std::optional<int64_t> CommittedNumber(const delta::Snapshot& snapshot, const std::string& name) {
+  const std::map<std::string, int64_t> numbers = delta::ReservedTransactions(snapshot);
+  const auto found = numbers.find(name);
+  return found != numbers.end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace bayou::commands::state
