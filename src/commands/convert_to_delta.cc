@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "commands/commands.h"
-#include "commands/session/parquet_source.h"
+#include "commands/files/listing.h"
 #include "commands/write/schema_evolution.h"
 #include "commands/write/table_spec.h"
 #include "commands/write/table_write.h"
@@ -113,7 +113,8 @@ Rows Run(const ast::ConvertToDelta& statement, Context& context) {
 
   const std::optional<store::ObjectInfo> found = context.store().Stat(*folder);
   if (!found || !found->is_folder) Fail("PATH_NOT_FOUND", "There is no folder {}.", *folder);
-  const std::vector<ListedFile> files = ListDataFiles(context.store(), *folder);
+  const std::vector<ListedFile> files =
+      ListDataFiles(context.store(), *folder, Listing{.recursive = true, .refuses_tables = false});
   if (files.empty()) Fail("DELTA_EMPTY_DIRECTORY", "There are no Parquet files in {}.", *folder);
 
   TableWrite write(context, table, {});

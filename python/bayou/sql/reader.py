@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Sequence
-from functools import reduce
 from typing import TYPE_CHECKING, Any, Self
 
 from bayou.errors import AnalysisException, unsupported
 from bayou.sql._options import WithOptions
 from bayou.sql._plan import read_source
-from bayou.sql._text import Path, join_name, option_list, path_table, quote_string, split_name
+from bayou.sql._text import (
+    Path,
+    absolute,
+    join_name,
+    option_list,
+    path_table,
+    quote_string,
+    split_name,
+)
 from bayou.sql.dataframe import DataFrame
 from bayou.sql.types import StructType
 
@@ -54,7 +62,7 @@ class DataFrameReader(WithOptions):
 
         paths = [path] if isinstance(path, str | os.PathLike) else list(path)
         if self._format != "delta":
-            return reduce(DataFrame.unionByName, map(self._files, paths))
+            return self._files(paths)
         if len(paths) > 1:
             raise AnalysisException("DELTA_MULTIPLE_PATHS", "A Delta table has a single path.")
         return self._delta(path_table("delta", paths[0]), ())
@@ -66,24 +74,42 @@ class DataFrameReader(WithOptions):
     def parquet(self, *paths: Path, **options: Any) -> DataFrame:
         return self.load(paths, "parquet", **options)
 
-    def csv(self, path: Paths, *_: Any, **__: Any) -> DataFrame:
-        return self.load(path, "csv")
+    def csv(
+        self,
+        path: Paths,
+        schema: StructType | str | None = None,
+        sep: str | None = None,
+        **options: Any,
+    ) -> DataFrame:
+        return self.load(path, "csv", schema, sep=sep, **options)
 
-    def json(self, path: Paths, *_: Any, **__: Any) -> DataFrame:
-        return self.load(path, "json")
+    def json(
+        self, path: Paths, schema: StructType | str | None = None, **options: Any
+    ) -> DataFrame:
+        return self.load(path, "json", schema, **options)
 
     def _frame(self, source: str, qualifier: tuple[str, ...], table: str | None) -> DataFrame:
         return DataFrame(
             self._session, read_source(self._session._engine, source, qualifier), table
         )
 
-    def _files(self, path: Path) -> DataFrame:
-        if self._format != "parquet":
+    def _files(self, paths: Sequence[Path]) -> DataFrame:
+        if self._format not in ("csv", "json", "parquet"):
             advice = "Read the files with pyarrow or Polars, and pass them to createDataFrame."
             raise unsupported(f"reading the format {self._format}", advice)
         options = self._options_without("path")
-        frame = self._frame(path_table(self._format, path) + option_list("WITH", options), (), None)
-        return frame if self._schema is None else frame.to(self._schema)
+        if len(paths) > 1:
+            options["paths"] = json.dumps([absolute(path) for path in paths[1:]])
+
+        def read(**more: str) -> DataFrame:
+            source = path_table(self._format, paths[0]) + option_list("WITH", options | more)
+            return self._frame(source, (), None)
+
+        if self._schema is not None:
+            return read(schema=self._schema._sql())
+        # Inference may read every file, so the frame's later statements are given its result.
+        frame = read()
+        return frame if self._format == "parquet" else read(inferredSchema=frame.schema._sql())
 
     def _delta(self, table: str, qualifier: tuple[str, ...]) -> DataFrame:
         if self._schema is not None:

@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "commands/files/read_files.h"
 #include "commands/inspect/change_feed.h"
 #include "commands/inspect/describe.h"
 #include "commands/session/context.h"
-#include "commands/session/parquet_source.h"
 #include "commands/write/table_write.h"
 #include "engine/spooled_source.h"
 #include "sql/functions/cast.h"
@@ -32,15 +32,11 @@ class ScopedCatalog final : public sql::Catalog {
       if (view->source) return Offer(view->source, request.name);
       return sql::View{view->query, view->columns, std::make_shared<ScopedCatalog>(context_, view)};
     }
-    if (const std::optional<std::string> path = PathOf(request.name, "parquet")) {
+    if (const auto files = OpenFiles(request.name, request.options, context_)) {
       RefuseTimeTravel(request);
-      return Offer(OpenParquet(context_, *path, request.options), request.name);
-    }
-    for (const std::string_view format : {"csv", "json", "text", "orc", "avro"}) {
-      if (PathOf(request.name, format)) {
-        Fail("UNSUPPORTED_DATASOURCE_FOR_DIRECT_QUERY",
-             "bayou reads Delta tables and Parquet files by path, but not {} files.", format);
-      }
+      sql::Source source = Offer(files, request.name);
+      source.hidden_columns = 1;
+      return source;
     }
     return OpenDeltaTable(request);
   }

@@ -1,5 +1,10 @@
 // One line of CSV to and from a struct.
 
+#include "engine/kernels/csv.h"
+
+#include <algorithm>
+
+#include "base/datetime_text.h"
 #include "base/text.h"
 #include "base/text_cursor.h"
 #include "base/unicode.h"
@@ -10,60 +15,45 @@
 namespace bayou::engine {
 namespace {
 
-std::string_view TakeUnquoted(TextCursor& cursor, const TextOptions& options) {
-  return cursor.TakeBytes(cursor.rest().find(options.separator));
+std::string_view TakeUnquoted(TextCursor& cursor, std::string_view separator) {
+  return cursor.TakeBytes(cursor.rest().find(separator));
 }
 
-// A field that goes on after its closing quote is taken as it stands, quotes and all.
-std::string TakeField(TextCursor& cursor, const TextOptions& options) {
+// A field that goes on after its closing quote is taken as it stands, quotes and all. Of
+// several quotes at its end, the last closes it.
+std::string TakeField(TextCursor& cursor, std::string_view separator, char quote, char escape) {
   const std::string_view start = cursor.rest();
-  if (!cursor.Take(options.quote)) return std::string(TakeUnquoted(cursor, options));
+  if (!cursor.Take(quote)) return std::string(TakeUnquoted(cursor, separator));
   std::string text;
   while (!cursor.AtEnd()) {
-    if (cursor.Take(std::string{options.escape, options.quote})) {
-      text += options.quote;
-    } else if (cursor.Take(std::string(2, options.escape))) {
-      text += options.escape;
-    } else if (!cursor.Take(options.quote)) {
+    if (cursor.Take(std::string{escape, quote})) {
+      text += quote;
+    } else if (cursor.Take(std::string(2, escape))) {
+      text += escape;
+    } else if (!cursor.Take(quote)) {
       text += cursor.TakeBytes(1);
-    } else if (TakeUnquoted(cursor, options).empty()) {
-      break;
     } else {
+      text += cursor.TakeWhile({&quote, 1});
+      if (TrimBlanks(TakeUnquoted(cursor, separator)).empty()) break;
       return std::string(start.substr(0, start.size() - cursor.rest().size()));
     }
   }
   return text;
 }
 
-// CSV is stricter than a cast: no spaces around an integer, and only two words for a boolean.
-bool ReadField(const std::string& text, Target target, const TextOptions& options, Row& row) {
-  const DataType& type = target.type();
-  if (type == TypeId::kString || type == TypeId::kBinary) {
-    target.SetText(text);
-    return true;
-  }
-  if (type.is_integral() && TrimBlanks(text) != text) return false;
-  if (type == TypeId::kBoolean && ToLower(text) != "true" && ToLower(text) != "false") return false;
-  return options.Read(text, target, row);
-}
-
 void FromCsv(Row& row) {
   const TextOptions& options = TextOptions::Of(row);
   const Schema& fields = row.result().type().fields();
   const size_t width = fields.size() - (fields.back().name == options.corrupt_field ? 1 : 0);
-  TextCursor cursor(row[0].text());
-  bool fits = true;
-  size_t count = 0;
+  const std::vector<std::string> texts =
+      SplitCsvLine(row[0].text(), options.separator, options.quote, options.escape);
+  bool fits = texts.size() == width;
   row.result().Field(0);
-  do {
-    const std::string text = TakeField(cursor, options);
-    if (count < width && !text.empty() && text != options.null_text) {
-      fits &= ReadField(text, row.result().Field(count), options, row);
-    }
-    ++count;
-  } while (cursor.Take(options.separator));
-
-  if (!fits || count != width) options.HandleMalformed(row);
+  for (size_t i = 0; i < std::min(width, texts.size()); ++i) {
+    if (texts[i].empty() || texts[i] == options.null_text) continue;
+    fits &= ReadCsvField(texts[i], row.result().Field(i), options, row);
+  }
+  if (!fits) options.HandleMalformed(row);
 }
 
 // "[41 42]".
@@ -110,6 +100,40 @@ constexpr Kernel kKernels[] = {
 };
 
 }  // namespace
+
+std::vector<std::string> SplitCsvLine(std::string_view line, std::string_view separator, char quote,
+                                      char escape) {
+  std::vector<std::string> fields;
+  TextCursor cursor(line);
+  do {
+    fields.push_back(TakeField(cursor, separator, quote, escape));
+  } while (cursor.Take(separator));
+  return fields;
+}
+
+bool ReadCsvField(std::string_view text, Target target, const TextOptions& options, Row& row) {
+  const DataType& type = target.type();
+  if (type == TypeId::kString || type == TypeId::kBinary) {
+    target.SetText(text);
+    return true;
+  }
+  const bool is_decimal = type.id() == TypeId::kDecimal;
+  if ((type.is_integral() || is_decimal) && TrimBlanks(text) != text) return false;
+  if (type == TypeId::kBoolean && ToLower(text) != "true" && ToLower(text) != "false") return false;
+  if (type.is_floating() && std::ranges::none_of(text, IsDigit)) {
+    const std::string_view word = TrimBlanks(text);
+    if (!word.ends_with("NaN") && !word.ends_with("Inf") && !word.ends_with("Infinity"))
+      return false;
+  }
+  if (type == TypeId::kTimestampNtz && !options.ntz_pattern) {
+    const std::optional<TimestampText> parts = ParseTimestamp(text);
+    if (parts && !parts->zone_id.empty()) return false;
+  }
+  if (!is_decimal) return options.Read(text, target, row);
+  std::string digits(text);
+  std::erase(digits, ',');
+  return options.Read(digits, target, row);
+}
 
 Kernels CsvKernels() { return kKernels; }
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/calendar.h"
 #include "base/text.h"
 #include "engine/kernels/base64.h"
 #include "engine/kernels/cast.h"
 #include "engine/kernels/decimal.h"
+#include "engine/kernels/json_reader.h"
 #include "engine/kernels/json_tree.h"
 #include "engine/kernels/row.h"
 #include "engine/kernels/schema_inference.h"
@@ -20,97 +20,8 @@ namespace {
 using enum TypeId;
 using Kind = Json::Kind;
 
-class Reader {
- public:
-  explicit Reader(Row& row) : row_(row), options_(TextOptions::Of(row)) {}
-
-  // Returns whether all of `json` fits the type. A field that does not is left NULL.
-  bool Read(const Json& json, Target target) const {
-    const TypeId id = target.type().id();
-    if (id == kVariant) {
-      SetVariant(json, target);
-      return true;
-    }
-    if (json.kind == Kind::kNull) return true;
-    if (id == kString) {
-      target.SetText(json.ToText());
-      return true;
-    }
-    if (json.kind == Kind::kObject && id == kStruct) return ReadStruct(json, target);
-    if (json.kind == (id == kMap ? Kind::kObject : Kind::kArray) && (id == kMap || id == kArray)) {
-      return ReadList(json.children, target);
-    }
-    if (json.kind == Kind::kString) return ReadString(json.text, target);
-    if (json.kind == Kind::kNumber) return ReadNumber(json, target);
-    return json.kind == Kind::kBoolean && id == kBoolean && ConvertText(json.text, target, row_);
-  }
-
-  // An element that does not fit makes the whole NULL, unless it is a struct that fits in part.
-  bool ReadList(std::span<const Json> children, Target target) const {
-    bool fits = true;
-    target.StartList();
-    for (const Json& child : children) {
-      Target element = target;
-      if (target.type().id() == kArray) {
-        element = target.Append();
-      } else {
-        const auto [key, value] = target.AppendEntry();
-        key.SetText(child.key);
-        element = value;
-      }
-      if (Read(child, element)) continue;
-      fits = false;
-      if (element.Read().is_null()) {
-        target.SetNull();
-        return false;
-      }
-    }
-    return fits;
-  }
-
- private:
-  bool ReadStruct(const Json& json, Target target) const {
-    const Schema& fields = target.type().fields();
-    bool fits = true;
-    target.Field(0);
-    for (const Json& child : json.children) {
-      const auto field = std::ranges::find(fields, child.key, &Field::name);
-      if (field == fields.end()) continue;
-      const Target value = target.Field(field - fields.begin());
-      value.SetNull();
-      fits &= Read(child, value);
-    }
-    return fits;
-  }
-
-  bool ReadString(std::string_view text, Target target) const {
-    const DataType& type = target.type();
-    if (type == kBinary) {
-      const std::optional<std::string> bytes = FromBase64(text);
-      if (bytes) target.SetText(*bytes);
-      return bytes.has_value();
-    }
-    if (type.is_nested() || type.is_integral() || type == kBoolean || text.empty()) return false;
-    if (type.is_floating() && std::ranges::any_of(text, IsDigit)) return false;
-    std::string plain(text);
-    if (type.id() == kDecimal) std::erase(plain, ',');
-    return options_.Read(plain, target, row_);
-  }
-
-  bool ReadNumber(const Json& json, Target target) const {
-    if (target.type().is_numeric()) return ConvertText(json.text, target, row_);
-    const std::optional<int64_t> seconds = ParseInteger(json.text);
-    if (target.type() != kTimestamp || !seconds) return false;
-    target.SetInteger(static_cast<int64_t>(Int128{*seconds} * kMicrosPerSecond));
-    return true;
-  }
-
-  Row& row_;
-  const TextOptions& options_;
-};
-
 void FromJson(Row& row) {
-  const Reader reader(row);
+  JsonReader reader(TextOptions::Of(row), row);
   if (TrimBlanks(row[0].text()).empty()) return;
   const Target result = row.result();
   const DataType& type = result.type();
@@ -180,37 +91,12 @@ void ToJson(Row& row) {
   row.result().SetText(text);
 }
 
-DataType InferType(const Json& json) {
-  if (json.kind == Kind::kArray) {
-    DataType element = kVoid;
-    for (const Json& child : json.children) {
-      element = MergeInferred(element, InferType(child), kString);
-    }
-    return DataType::Array(element);
-  }
-  if (json.kind == Kind::kObject) {
-    Schema fields;
-    for (const Json& child : json.children) {
-      const DataType type = InferType(child);
-      if (type != DataType::Struct({})) fields.push_back({std::string(child.key), type});
-    }
-    std::ranges::stable_sort(fields, {}, &Field::name);
-    return DataType::Struct(std::move(fields));
-  }
-  if (json.kind != Kind::kNumber)
-    return json.kind == Kind::kNull ? kVoid : json.kind == Kind::kString ? kString : kBoolean;
-  if (ParseInteger(json.text)) return kLong;
-  const auto digits = static_cast<int>(std::ranges::count_if(json.text, IsDigit));
-  return json.is_integer() && digits <= DataType::kMaxPrecision ? DataType::Decimal(digits, 0)
-                                                                : kDouble;
-}
-
 void SchemaOfJson(Row& row) {
   const Json* json = ParseFirstArgument(row, JsonParser::Syntax::kRelaxedNumbers);
   if (!json && !TrimBlanks(row[0].text()).empty()) {
     Fail("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "{} is not JSON.", Show(row[0]));
   }
-  row.result().SetText(SpellInferred(json ? InferType(*json) : kVoid, "STRUCT", "STRING"));
+  row.result().SetText(SpellInferred(json ? InferJsonType(*json) : kVoid, "STRUCT", "STRING"));
 }
 
 constexpr Kernel kKernels[] = {

@@ -67,8 +67,14 @@ bool ReadObject(ondemand::value value, bool relaxed, int depth, Json& json) {
 bool Read(ondemand::value value, bool relaxed, int depth, Json& json) {
   const std::string_view token = value.raw_json_token();
   if (token.empty() || depth > kDeepest) return false;
-  if (token[0] == '[') return ReadArray(value, relaxed, depth + 1, json);
-  if (token[0] == '{') return ReadObject(value, relaxed, depth + 1, json);
+  if (token[0] == '[' || token[0] == '{') {
+    if (!(token[0] == '[' ? ReadArray : ReadObject)(value, relaxed, depth + 1, json)) return false;
+    // Nothing follows the array that ParseBuffer adds.
+    const char* end = nullptr;
+    if (depth > 0 && value.current_location().get(end)) return false;
+    if (depth > 0) json.text = TrimBlanks({token.data(), end});
+    return true;
+  }
   if (token[0] != '"') return ReadWord(token, relaxed, json);
   json.kind = Json::Kind::kString;
   return !value.get_string(true).get(json.text);

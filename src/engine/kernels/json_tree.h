@@ -14,7 +14,7 @@ struct Json {
   enum class Kind { kNull, kBoolean, kNumber, kString, kArray, kObject };
 
   Kind kind = Kind::kNull;
-  // A string's contents, or any other scalar as it was written.
+  // A string's contents, or any other value as it was written.
   std::string_view text;
   // Its name in the object that holds it.
   std::string_view key;

@@ -6,56 +6,53 @@
 #include "engine/kernels/row.h"
 
 namespace bayou::engine {
-namespace {
 
-void SetOption(std::string_view written, std::string_view value, TextOptions& options) {
+void TextOptions::Set(std::string_view written, std::string_view value) {
   const std::string name = ToLower(written);
   const std::string word = ToLower(value);
   if (name == "mode" && (word == "failfast" || word == "permissive")) {
-    options.fail_fast = word == "failfast";
+    fail_fast = word == "failfast";
   } else if (name == "ignorenullfields" && (word == "true" || word == "false")) {
-    options.ignore_null_fields = word == "true";
+    ignore_null_fields = word == "true";
   } else if (name == "dateformat") {
-    options.date_pattern.emplace(value);
+    date_pattern.emplace(value);
   } else if (name == "timestampformat") {
-    options.timestamp_pattern.emplace(value);
+    timestamp_pattern.emplace(value);
   } else if (name == "timestampntzformat") {
-    options.ntz_pattern.emplace(value);
+    ntz_pattern.emplace(value);
   } else if ((name == "sep" || name == "delimiter") && !value.empty()) {
-    options.separator = value == "\\t" ? "\t" : value;
+    separator = value == "\\t" ? "\t" : value;
   } else if (name == "columnnameofcorruptrecord") {
-    options.corrupt_field = value;
+    corrupt_field = value;
   } else if (name == "nullvalue") {
-    options.null_text = value;
+    null_text = value;
   } else if ((name == "quote" || name == "escape") && value.size() == 1) {
-    (name == "quote" ? options.quote : options.escape) = value[0];
+    (name == "quote" ? quote : escape) = value[0];
   } else {
     Fail("UNSUPPORTED_OPTION", "The option {} = '{}' is not supported.", written, value);
   }
 }
 
-const DatetimePattern* PatternFor(const DataType& type, const TextOptions& options) {
+const DatetimePattern* TextOptions::PatternFor(const DataType& type) const {
   const std::optional<DatetimePattern>* pattern = nullptr;
-  if (type == TypeId::kDate) pattern = &options.date_pattern;
-  if (type == TypeId::kTimestamp) pattern = &options.timestamp_pattern;
-  if (type == TypeId::kTimestampNtz) pattern = &options.ntz_pattern;
+  if (type == TypeId::kDate) pattern = &date_pattern;
+  if (type == TypeId::kTimestamp) pattern = &timestamp_pattern;
+  if (type == TypeId::kTimestampNtz) pattern = &ntz_pattern;
   return pattern && *pattern ? &**pattern : nullptr;
 }
-
-}  // namespace
 
 const TextOptions& TextOptions::Of(Row& row) {
   return row.Prepared<TextOptions>("", [&] {
     TextOptions options;
     for (size_t i = 0; i < row[1].size(); ++i) {
-      SetOption(row[1][i].text(), row[1].value(i).is_null() ? "" : row[1].value(i).text(), options);
+      options.Set(row[1][i].text(), row[1].value(i).is_null() ? "" : row[1].value(i).text());
     }
     return options;
   });
 }
 
 std::string TextOptions::SpellMoment(Cell moment, Row& row) const {
-  const DatetimePattern* pattern = PatternFor(moment.type(), *this);
+  const DatetimePattern* pattern = PatternFor(moment.type());
   if (!pattern && moment.type() == TypeId::kDate) return SpellDate(moment.integer());
   if (!pattern) {
     pattern = &row.Prepared<DatetimePattern>(moment.type() == TypeId::kTimestamp
@@ -79,7 +76,7 @@ void TextOptions::HandleMalformed(Row& row) const {
 }
 
 bool TextOptions::Read(std::string_view text, Target target, Row& row) const {
-  if (const DatetimePattern* pattern = PatternFor(target.type(), *this)) {
+  if (const DatetimePattern* pattern = PatternFor(target.type())) {
     pattern->CheckParsable();
     const std::optional<int64_t> moment = pattern->Parse(text, target.type(), row);
     if (moment) target.SetInteger(*moment);

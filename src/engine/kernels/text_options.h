@@ -14,6 +14,10 @@ struct TextOptions {
   // From the map that is the second argument. Throws for an option that is not supported.
   static const TextOptions& Of(Row& row);
 
+  void Set(std::string_view written, std::string_view value);
+  // Null unless an option gives a pattern for `type`.
+  const DatetimePattern* PatternFor(const DataType& type) const;
+
   // A date or a timestamp, by its pattern or else in ISO form.
   std::string SpellMoment(Cell moment, Row& row) const;
   // Any primitive that Spark reads from text: by its pattern, or else as a cast does. Returns
