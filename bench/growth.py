@@ -1,6 +1,7 @@
 """Runs bayou's jobs on a table, on one of ten times the rows, and on that with a 1GB limit.
 
-The status is 1 if the limit changes the rows that a job leaves.
+Every run reads from the disk, since the page cache may not hold the larger table. The status is 1
+if the limit changes the rows that a job leaves.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from bench.checksum import Checksums
 from bench.data import Dataset
 from bench.engines.bayou_limited import MEMORY_LIMIT
 from bench.jobs import JOBS, Job
-from bench.runs import Run, run_once
+from bench.runs import Run, evict, run_once
 from bench.shapes import SHAPES
 
 GROWTH = 10
@@ -27,7 +28,8 @@ HEADER = ["job", "seconds", "10x the rows", "growth", "with the limit", "peak in
 
 
 def _run(engine: str, job: Job, dataset: Dataset, vectors: bool, checks: Checksums | None) -> Run:
-    run = run_once(engine, vectors, job.table(dataset, vectors), job.operation(dataset), checks)
+    table = job.table(dataset, vectors)
+    run = run_once(engine, vectors, table, job.operation(dataset), checks, evict)
     took = report.seconds(run.measurement.seconds)
     print(f"{job.name} {dataset.rows:,} {engine}: {took} s", file=sys.stderr)
     return run
