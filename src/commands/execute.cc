@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "commands/commands.h"
+#include "commands/session/plain_scan.h"
 #include "delta/conflicts.h"
 #include "engine/spooled_source.h"
 #include "sql/functions/cast.h"
@@ -29,7 +30,9 @@ void BackOff(int attempt) {
 
 Outcome Attempt(const ast::QueryPtr& query, Context& context) {
   sql::AnalyzedQuery analyzed = context.analyzer().AnalyzeQuery(*query);
-  return {.query = context.MakeQuery(std::move(analyzed.sql), std::move(analyzed.schema)),
+  engine::Query rows = context.MakeQuery(std::move(analyzed.sql), analyzed.schema);
+  rows.plain = AsPlainScan(analyzed, context);
+  return {.query = std::move(rows),
           .view = std::make_shared<View>(View{.query = query, .scope = context.scope()}),
           .deterministic = analyzed.deterministic};
 }
@@ -66,6 +69,7 @@ Outcome OutcomeOf(std::shared_ptr<const engine::Source> source) {
   Outcome outcome;
   outcome.query.schema = source->schema();
   outcome.query.sql = "SELECT * FROM " + outcome.query.sources.Add(source);
+  outcome.query.plain = source;
   outcome.view = std::make_shared<View>(View{.source = std::move(source)});
   return outcome;
 }
@@ -81,6 +85,7 @@ Outcome CastToText(SessionState& session, const Outcome& outcome) {
     items.push_back(sql::Cast(column, TypeId::kString, context.terms()).sql);
     field = {field.name, TypeId::kString};
   }
+  text.query.plain = nullptr;
   text.query.sql = Format("SELECT {} FROM ({})", Join(items, ", "), outcome.query.sql);
   return text;
 }
