@@ -8,12 +8,15 @@
 #include <string_view>
 #include <utility>
 
+#include "base/heap.h"
+
 namespace bayou::engine {
 namespace {
 
 constexpr size_t kKeysPerFilterWord = 4;
+constexpr size_t kCachedFilterWords = 64 << 10;
 // How many rows ahead a slot is fetched into the cache.
-constexpr size_t kLookAhead = 16;
+constexpr size_t kLookAhead = 32;
 constexpr uint64_t kNullBits = 0x2545'f491'4f6c'dd1d;
 
 size_t SlotCount(size_t rows) { return rows + rows / 2 + 1; }
@@ -88,6 +91,7 @@ KeyIndex::KeyIndex(std::vector<Part> parts, size_t max_rows)
       slots_(slot_memory_.As<Slot>()),
       filter_(FilterWords(max_rows)),
       rows_left_(max_rows) {
+  PreferHugePages(slot_memory_);
   std::ranges::fill(slots_, Slot{0, kEmpty});
   if (is_exact_) return;
   key_rows_.resize(slots_.size());
@@ -151,6 +155,11 @@ bool KeyIndex::Add(Keys keys) {
 void KeyIndex::Find(Keys keys, Hits& hits) const {
   Hash(keys, hits);
   const uint64_t* hashes = hits.hashes.data();
+  if (filter_.size() > kCachedFilterWords) {
+    for (const uint64_t hash : hits.hashes) {
+      __builtin_prefetch(&filter_[Scale(hash, filter_.size())], 0, 2);
+    }
+  }
   uint32_t* rows = hits.rows.data();
   size_t candidates = 0;
   for (const uint32_t row : hits.rows) {

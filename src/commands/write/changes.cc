@@ -15,12 +15,10 @@ struct Slice {
   ptrdiff_t count = 0;
 };
 
-Column Concatenate(std::span<const Slice> slices, size_t column) {
-  Column joined(slices[0].batch->columns[column].type);
+void Concatenate(std::span<const Slice> slices, size_t column, Column& out) {
   for (const Slice& slice : slices) {
-    joined.AppendRange(slice.batch->columns[column], slice.first, slice.count);
+    out.AppendRange(slice.batch->columns[column], slice.first, slice.count);
   }
-  return joined;
 }
 
 }  // namespace
@@ -32,10 +30,8 @@ std::optional<int64_t> FileChanges::Claim(std::span<const int64_t> rows, Fate fa
   if (const auto twin = std::ranges::adjacent_find(rows); twin != rows.end()) repeated = *twin;
 
   const std::lock_guard lock(mutex_);
-  if (claimed_.CountWithin(rows.front(), rows.back() - rows.front() + 1) > 0) {
-    const auto old =
-        std::ranges::find_if(rows, [&](int64_t row) { return claimed_.Contains(row); });
-    if (old != rows.end()) repeated = *old;
+  if (claimed_.Intersects(added)) {
+    repeated = *std::ranges::find_if(rows, [&](int64_t row) { return claimed_.Contains(row); });
   }
   claimed_.Add(added);
   if (fate == Fate::kDeleted) deleted_.Add(added);
@@ -79,13 +75,19 @@ Updates FileChanges::LoadUpdates(parquet::RowRange range) const {
 
   // One column at a time, which is put in order while it is in the cache.
   updates.values.size = updates.rows.size();
+  Buffer scratch;
   for (size_t i = 0; i + 1 < slices[0].batch->columns.size(); ++i) {
-    Column joined = Concatenate(slices, i);
+    Column& values = updates.values.columns.emplace_back(slices[0].batch->columns[i].type);
     if (order.empty()) {
-      updates.values.columns.push_back(std::move(joined));
-    } else {
-      updates.values.columns.emplace_back(joined.type).AppendRows(joined, order);
+      Concatenate(slices, i, values);
+      continue;
     }
+    Column unordered(values.type);
+    scratch.Clear();
+    unordered.values = std::move(scratch);
+    Concatenate(slices, i, unordered);
+    values.AppendRows(unordered, order);
+    scratch = std::move(unordered.values);
   }
   return updates;
 }

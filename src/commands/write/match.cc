@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/heap.h"
 #include "base/row_list.h"
 #include "commands/write/key_join.h"
 #include "commands/write/not_null.h"
@@ -19,6 +20,7 @@ constexpr size_t kFlushBytes = 4 << 20;
 constexpr size_t kBytesPerChange = 64;
 // Rows in the source's order fall on all files at once. They wait for this much for each file.
 constexpr size_t kFlushBytesPerFile = 64 << 10;
+constexpr int64_t kManyRows = 1 << 20;
 
 // Rows of the target.
 struct Positions {
@@ -209,6 +211,9 @@ std::vector<int64_t> Match(const RowPlan& plan, const RowQuery& query, Target* t
     context.Run(query.sql, query.schema, engine::RowOrder::kAny,
                 [&] { return std::make_unique<MatchSink>(matching, kFlushBytes); });
   }
+  // What a large join has freed is of no use to the threads that apply its changes.
+  const int64_t rows = std::reduce(matching.rows_by_number.begin(), matching.rows_by_number.end());
+  if (target != nullptr && rows >= kManyRows) ReturnFreeMemory();
   return {matching.rows_by_number.begin() + 1, matching.rows_by_number.end()};
 }
 
