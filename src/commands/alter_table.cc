@@ -38,7 +38,12 @@ void Apply(const ast::Name& name, const ast::RenameTable& action, Context& conte
   if (context.warehouse().Holds(to)) {
     Fail("TABLE_OR_VIEW_ALREADY_EXISTS", "The table {} exists.", to.ToString());
   }
-  context.store().RenameFolder(from.entry, to.entry);
+  if (from.is_managed() || !store::IsUrl(from.entry)) {
+    return context.store().RenameFolder(from.entry, to.entry);
+  }
+  // A cloud cannot move a folder. If this stops halfway, the table has both names.
+  context.warehouse().RegisterExternal({to.name, to.entry, from.root});
+  context.store().DeleteFolder(from.entry);
 }
 
 template <typename Action>

@@ -13,6 +13,7 @@
 #include "delta/data_file.h"
 #include "delta/value_text.h"
 #include "parquet/file_reader.h"
+#include "store/read_ahead.h"
 
 namespace bayou::commands {
 namespace {
@@ -120,8 +121,8 @@ Rows Run(const ast::ConvertToDelta& statement, Context& context) {
   TableWrite write(context, table, {});
   write.transaction().Define(InferSpec(statement, files, context));
   std::vector<delta::DataFile> added(files.size());
-  context.workers().ForEach(files.size(),
-                            [&](size_t i) { added[i] = DescribeFile(statement, files[i], write); });
+  store::ForEachRequest(*folder, context.workers(), files.size(),
+                        [&](size_t i) { added[i] = DescribeFile(statement, files[i], write); });
 
   write.Add({.added = std::move(added)});
   write.Commit("CONVERT",

@@ -10,6 +10,7 @@
 #include "delta/properties.h"
 #include "delta/schema_json.h"
 #include "delta/type_widening.h"
+#include "store/read_ahead.h"
 
 namespace bayou::delta {
 namespace {
@@ -94,9 +95,12 @@ ChangeFeed ReadChangeFeed(Table& table, const History& history, int64_t first, i
   const Metadata start = table.At(first, workers)->definition().metadata();
   CheckRecorded(start, first, root);
 
+  store::ReadAhead<Actions> commits(root, last + 1 - first, [&](size_t i) {
+    return ReadCommit(table.folder(), first + static_cast<int64_t>(i));
+  });
   for (int64_t version = first; version <= last; ++version) {
     workers.CheckCancelled();
-    const Actions commit = ReadCommit(table.folder(), version);
+    const Actions commit = commits.Take(version - first);
     if (commit.metadata && version > first) {
       CheckRecorded(*commit.metadata, version, root);
       CheckReadable(*commit.metadata, version, *feed.table,

@@ -1,8 +1,11 @@
 #include "delta/checkpoint_reader.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <functional>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -11,6 +14,7 @@
 #include "delta/checkpoint_schema.h"
 #include "delta/column_json.h"
 #include "parquet/file_reader.h"
+#include "store/read_ahead.h"
 
 namespace bayou::delta {
 namespace {
@@ -95,6 +99,20 @@ class CheckpointFiles {
  public:
   explicit CheckpointFiles(const TableFolder& folder) : folder_(folder) {}
 
+  // Starts to download Parquet files that OpenPart and OpenParquet will be asked for. Each `name`
+  // is a path, and a `size` of 0 is unknown.
+  void Fetch(const std::vector<store::ObjectInfo>& files, Workers& workers) {
+    if (!store::IsUrl(folder_.root())) return;
+    std::mutex mutex;
+    store::ForEachRequest(folder_.root(), workers, files.size(), [&](size_t i) {
+      const auto size = files[i].size > 0 ? std::optional(files[i].size) : std::nullopt;
+      std::unique_ptr<store::InputFile> file = folder_.store().Open(files[i].name, size);
+      const std::lock_guard lock(mutex);
+      prefetched_.push_back(file->Prefetch(std::array{store::ByteRange{0, file->size()}}));
+      fetched_[files[i].name] = std::move(file);
+    });
+  }
+
   // Returns what the part says about the table, and notes its files for ReadBlocks.
   Actions OpenPart(const store::ObjectInfo& part) {
     const std::string path = folder_.log() + "/" + part.name;
@@ -111,7 +129,9 @@ class CheckpointFiles {
   }
 
   const FileReader& OpenParquet(const std::string& path, std::optional<int64_t> size) {
-    const FileReader& file = files_.emplace_back(folder_.store().Open(path, size));
+    auto fetched = fetched_.extract(path);
+    const FileReader& file = files_.emplace_back(fetched ? std::move(fetched.mapped())
+                                                         : folder_.store().Open(path, size));
     for (const RowRange& range : SliceRows(file)) {
       slices_.push_back({.file = &file, .range = range, .block = blocks_.size()});
       blocks_.emplace_back();
@@ -151,6 +171,8 @@ class CheckpointFiles {
   }
 
   const TableFolder& folder_;
+  std::map<std::string, std::unique_ptr<store::InputFile>> fetched_;
+  std::vector<store::Prefetched> prefetched_;
   std::deque<FileReader> files_;
   std::vector<Slice> slices_;
   std::vector<FileBlock> blocks_;
@@ -167,12 +189,23 @@ std::string SidecarPath(const TableFolder& folder, std::string_view uri) {
 LogState ReadCheckpoint(const TableFolder& folder, const Checkpoint& checkpoint, Workers& workers) {
   LogState state{.version = checkpoint.version};
   CheckpointFiles files(folder);
+  std::vector<store::ObjectInfo> parts;
+  for (const store::ObjectInfo& part : checkpoint.parts) {
+    if (!part.name.ends_with(".json")) parts.push_back({folder.log() + "/" + part.name, part.size});
+  }
+  files.Fetch(parts, workers);
+
+  std::vector<store::ObjectInfo> sidecars;
   for (const store::ObjectInfo& part : checkpoint.parts) {
     const Actions actions = files.OpenPart(part);
     state.ApplyToTable(actions);
     for (const std::string& sidecar : actions.sidecars) {
-      files.OpenParquet(SidecarPath(folder, sidecar), std::nullopt);
+      sidecars.push_back({SidecarPath(folder, sidecar)});
     }
+  }
+  files.Fetch(sidecars, workers);
+  for (const store::ObjectInfo& sidecar : sidecars) {
+    files.OpenParquet(sidecar.name, std::nullopt);
   }
   if (!state.protocol || !state.metadata) {
     Fail("DELTA_STATE_RECOVER_ERROR", "The checkpoint {}/{} has no {} action.", folder.log(),

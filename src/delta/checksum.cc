@@ -12,7 +12,8 @@ namespace bayou::delta {
 
 void ContinueChecksums(const Snapshot& committed, FileTotals growth) {
   const TableFolder& folder = committed.folder();
-  if (committed.version() == 0) return;
+  // They are optional, and in a cloud not worth two more requests for each commit.
+  if (committed.version() == 0 || store::IsUrl(folder.root())) return;
   const std::optional<Buffer> text =
       folder.store().Read(ChecksumPath(folder, committed.version() - 1));
   if (!text) return;

@@ -77,6 +77,7 @@ LogListing ListLog(const TableFolder& folder, int64_t first_version) {
 
     if (name.rest() == "json") {
       listing.commit_times[*version] = file.modified_millis;
+      if (!listing.first_commit) listing.first_commit = std::move(file);
     } else if (name.Take("checkpoint.")) {
       const int64_t count = CheckpointPartCount(name);
       if (count == 0 || file.size == 0) continue;

@@ -31,8 +31,9 @@ struct LogListing {
   int64_t LastVersion() const;
 
   std::map<int64_t, int64_t> commit_times;  // By version: when the file was written.
-  std::vector<Checkpoint> checkpoints;      // Oldest first.
-  std::map<int64_t, int64_t> compactions;   // By first version: the last one of the longest.
+  std::optional<store::ObjectInfo> first_commit;
+  std::vector<Checkpoint> checkpoints;     // Oldest first.
+  std::map<int64_t, int64_t> compactions;  // By first version: the last one of the longest.
   // The name of every file that belongs to a version, with that version.
   std::vector<std::pair<int64_t, std::string>> names;
 };

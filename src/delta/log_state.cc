@@ -21,12 +21,15 @@ CommitMark CommitMark::Of(std::string_view commit) {
   return {.size = std::ssize(commit), .hash = HashStart(commit)};
 }
 
+CommitMark CommitMark::Of(const store::InputFile& commit) {
+  Buffer start(std::min<size_t>(commit.size(), kMarkedBytes));
+  commit.ReadAt(0, start.As<uint8_t>());
+  return {.size = commit.size(), .hash = HashStart(AsText(start.bytes()))};
+}
+
 std::optional<CommitMark> CommitMark::Read(const TableFolder& folder, int64_t version) {
   try {
-    const std::unique_ptr<store::InputFile> file = folder.store().Open(CommitPath(folder, version));
-    Buffer start(std::min<size_t>(file->size(), kMarkedBytes));
-    file->ReadAt(0, start.As<uint8_t>());
-    return CommitMark{.size = file->size(), .hash = HashStart(AsText(start.bytes()))};
+    return Of(*folder.store().Open(CommitPath(folder, version)));
   } catch (const Error& error) {
     if (error.error_class() != "PATH_NOT_FOUND") throw;
     return std::nullopt;

@@ -19,6 +19,7 @@ namespace bayou::delta {
 // Commits start with a time, or with a random name, so their first bytes are enough.
 struct CommitMark {
   static CommitMark Of(std::string_view commit);
+  static CommitMark Of(const store::InputFile& commit);
   // Nothing if the commit is not in the log.
   static std::optional<CommitMark> Read(const TableFolder& folder, int64_t version);
 

@@ -16,6 +16,7 @@
 #include "delta/history.h"
 #include "delta/log_files.h"
 #include "delta/properties.h"
+#include "store/read_ahead.h"
 
 namespace bayou::delta {
 namespace {
@@ -81,7 +82,8 @@ void ReplayCommits(const TableFolder& folder, const LogListing& listing, int64_t
                    LogState& state, Workers& workers) {
   while (state.version < target) {
     std::vector<LogFile> files = NextFiles(folder, listing, state.version, target);
-    workers.ForEach(files.size(), [&](size_t i) { Read(folder, files[i]); });
+    store::ForEachRequest(folder.root(), workers, files.size(),
+                          [&](size_t i) { Read(folder, files[i]); });
     for (const LogFile& file : files) {
       if (file.last_version > state.version + 1) CheckReconciled(file);
       state.ApplyCommit(file.actions, AsText(file.text.bytes()));
@@ -128,6 +130,23 @@ class CheckpointSearch {
   std::exception_ptr failure_;
 };
 
+// One listing shows whether the known commit is still there, and what has followed it.
+SnapshotPtr UpdateByListing(const SnapshotPtr& known, Workers& workers) {
+  const TableFolder& folder = known->folder();
+  const LogListing listing = ListLog(folder, known->version());
+  const int64_t new_commits = listing.LastVersion() - known->version();
+  const bool is_whole = new_commits >= 0 && std::ssize(listing.commit_times) == new_commits + 1;
+  const bool is_far_behind = new_commits > kFilesAtOnce && !listing.checkpoints.empty();
+  if (!is_whole || is_far_behind) return nullptr;
+  const auto commit = folder.store().OpenListed(folder.log(), *listing.first_commit);
+  if (known->state().mark != CommitMark::Of(*commit)) return nullptr;
+  if (new_commits == 0) return known;
+
+  LogState state = known->state();
+  ReplayCommits(folder, listing, listing.LastVersion(), state, workers);
+  return MakeSnapshot(folder, std::move(state), known.get());
+}
+
 }  // namespace
 
 SnapshotPtr LoadSnapshot(const TableFolder& folder, std::optional<int64_t> version,
@@ -159,6 +178,7 @@ SnapshotPtr LoadSnapshot(const TableFolder& folder, std::optional<int64_t> versi
 }
 
 SnapshotPtr UpdateSnapshot(const SnapshotPtr& known, Workers& workers) {
+  if (store::IsUrl(known->folder().root())) return UpdateByListing(known, workers);
   if (!IsStillInLog(*known)) return nullptr;
 
   const TableFolder& folder = known->folder();

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "parquet/column_cursor.h"
+#include "parquet/prefetch.h"
 
 namespace bayou::engine {
 namespace {
@@ -125,6 +126,13 @@ class ColumnProducer {
   int64_t position_ = 0;
 };
 
+void AddStoredFields(const FileColumn& column, Schema& stored) {
+  if (!column.stored.name.empty()) stored.push_back(column.stored);
+  for (const FileColumn& field : column.fields) {
+    AddStoredFields(field, stored);
+  }
+}
+
 class FilePartReader final : public PartReader {
  public:
   FilePartReader(const FileSet& files, const ScanFile& file, std::span<const size_t> columns,
@@ -133,6 +141,7 @@ class FilePartReader final : public PartReader {
     for (const size_t column : columns) {
       producers_.emplace_back(files.columns[column], files.schema[column].type, file, reader_);
     }
+    if (parquet::IsCostlyToRead(reader_)) Prefetch(files, columns);
     if (file.hidden_rows && !slices_.empty()) {
       const int64_t first = slices_.front().rows.first;
       const parquet::RowRange& last = slices_.back().rows;
@@ -141,7 +150,10 @@ class FilePartReader final : public PartReader {
   }
 
   size_t Next() override {
-    if (slice_ < slices_.size() && slices_[slice_].rows.count == 0) ++slice_;
+    if (slice_ < slices_.size() && slices_[slice_].rows.count == 0) {
+      if (!prefetched_.empty()) prefetched_[slice_].reset();
+      ++slice_;
+    }
     if (slice_ == slices_.size()) return 0;
 
     parquet::RowRange& rest = slices_[slice_].rows;
@@ -165,8 +177,19 @@ class FilePartReader final : public PartReader {
   }
 
  private:
+  void Prefetch(const FileSet& files, std::span<const size_t> columns) {
+    Schema stored;
+    for (const size_t column : columns) {
+      AddStoredFields(files.columns[column], stored);
+    }
+    for (const RowGroupSlice& slice : slices_) {
+      prefetched_.push_back(parquet::Prefetch(reader_, slice.row_group, stored));
+    }
+  }
+
   parquet::FileReader reader_;
-  std::vector<RowGroupSlice> slices_;  // The current one shrinks to what is left of it.
+  std::vector<RowGroupSlice> slices_;          // The current one shrinks to what is left of it.
+  std::vector<store::Prefetched> prefetched_;  // By slice, or empty.
   size_t slice_ = 0;
   Window window_;
   std::vector<ColumnProducer> producers_;

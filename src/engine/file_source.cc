@@ -5,6 +5,7 @@
 
 #include "base/skipping.h"
 #include "engine/file_part_reader.h"
+#include "store/read_ahead.h"
 
 namespace bayou::engine {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 // the dictionaries of a row group.
 constexpr size_t kPartsPerThread = 8;
 constexpr int64_t kMinPartBytes = 4 << 20;
+constexpr int64_t kMinRemotePartBytes = 32 << 20;
 
 // The `index`th of `count` shares of a file.
 struct Part {
@@ -21,8 +23,28 @@ struct Part {
   int64_t count = 1;
 };
 
-// The rows of a part. Where a file has enough row groups, each goes whole to one part.
-std::vector<RowGroupSlice> SlicesOf(const parquet::FileReader& reader, const Part& part) {
+std::vector<Part> Split(const std::vector<ScanFile>& files, const Workers& workers) {
+  const size_t wanted = workers.thread_count() == 1 ? 1 : kPartsPerThread * workers.thread_count();
+  int64_t bytes = 0;
+  for (const ScanFile& file : files) {
+    bytes += file.size;
+  }
+  std::vector<Part> parts;
+  for (size_t file = 0; file < files.size(); ++file) {
+    const int64_t part_bytes = std::max<int64_t>(
+        store::IsUrl(files[file].path) ? kMinRemotePartBytes : kMinPartBytes, bytes / wanted);
+    const int64_t count = std::max<int64_t>(files[file].size / part_bytes, 1);
+    for (int64_t index = 0; index < count; ++index) {
+      parts.push_back({file, index, count});
+    }
+  }
+  return parts;
+}
+
+// The rows of a part. Where a file has enough row groups, each goes whole to one part. So it
+// does in a remote file, where each part would download the pages before its own.
+std::vector<RowGroupSlice> SlicesOf(const parquet::FileReader& reader, const Part& part,
+                                    bool is_remote) {
   const int64_t begin = reader.row_count() / part.count * part.index;
   const int64_t end =
       part.index + 1 == part.count ? reader.row_count() : begin + reader.row_count() / part.count;
@@ -32,7 +54,7 @@ std::vector<RowGroupSlice> SlicesOf(const parquet::FileReader& reader, const Par
     const int64_t first = std::max(groups[i].first, begin);
     const int64_t count = std::min(groups[i].first + groups[i].count, end) - first;
     const int64_t middle = groups[i].first + groups[i].count / 2;
-    if (std::ssize(groups) < part.count) {
+    if (std::ssize(groups) < part.count && !is_remote) {
       if (count > 0) slices.push_back({i, {first, count}});
     } else if (middle >= begin && middle < end) {
       slices.push_back({i, groups[i]});
@@ -47,28 +69,20 @@ class FileScan final : public Scan {
       : files_(files),
         columns_(std::move(columns)),
         predicate_(std::move(predicate)),
-        selected_(files.select(predicate_, workers)) {
-    const size_t wanted =
-        workers.thread_count() == 1 ? 1 : kPartsPerThread * workers.thread_count();
-    int64_t bytes = 0;
-    for (const ScanFile& file : selected_) {
-      bytes += file.size;
-    }
-    const int64_t part_bytes = std::max<int64_t>(kMinPartBytes, bytes / wanted);
-    for (size_t file = 0; file < selected_.size(); ++file) {
-      const int64_t count = std::max<int64_t>(selected_[file].size / part_bytes, 1);
-      for (int64_t index = 0; index < count; ++index) {
-        parts_.push_back({file, index, count});
-      }
-    }
-  }
+        selected_(files.select(predicate_, workers)),
+        parts_(Split(selected_, workers)),
+        opened_(selected_.empty() ? "" : selected_[0].path, parts_.size(),
+                [this](size_t part) { return Open(parts_[part]); }) {}
 
   size_t part_count() const override { return parts_.size(); }
 
-  std::unique_ptr<PartReader> OpenPart(size_t part) override {
-    const ScanFile& file = selected_[parts_[part].file];
+  std::unique_ptr<PartReader> OpenPart(size_t part) override { return opened_.Take(part); }
+
+ private:
+  std::unique_ptr<PartReader> Open(const Part& part) const {
+    const ScanFile& file = selected_[part.file];
     parquet::FileReader reader(files_.store->Open(file.path, file.size), files_.matching);
-    std::vector<RowGroupSlice> slices = SlicesOf(reader, parts_[part]);
+    std::vector<RowGroupSlice> slices = SlicesOf(reader, part, store::IsUrl(file.path));
     std::erase_if(slices, [&](const RowGroupSlice& slice) {
       return !MayMatch(predicate_, [&](const ColumnPath& path) {
         return RangeOf(path, file, reader, slice.row_group);
@@ -77,7 +91,6 @@ class FileScan final : public Scan {
     return ReadFilePart(files_, file, columns_, std::move(reader), std::move(slices));
   }
 
- private:
   ColumnRange RangeOf(const ColumnPath& path, const ScanFile& file,
                       const parquet::FileReader& reader, size_t row_group) const {
     const size_t position = FindField(files_.schema, path[0]).value();
@@ -109,6 +122,7 @@ class FileScan final : public Scan {
   Predicate predicate_;
   std::vector<ScanFile> selected_;
   std::vector<Part> parts_;
+  store::ReadAhead<std::unique_ptr<PartReader>> opened_;
 };
 
 class FileSource final : public Source {

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "parquet/change/column_rewrite.h"
 #include "parquet/change/ordered_output.h"
+#include "parquet/prefetch.h"
 #include "parquet/write/footer_builder.h"
 
 namespace bayou::parquet {
@@ -25,18 +26,21 @@ void CheckRows(const RowList& rows, RowRange range) {
 // One call of RewriteFile.
 class FileRewrite {
  public:
-  FileRewrite(const SourceFile& file, const RewriteRequest& request, Workers& workers)
-      : file_(file),
+  FileRewrite(const FileReader& reader, const RewriteRequest& request, Workers& workers)
+      : file_(reader.source()),
         request_(request),
         workers_(workers),
-        layout_(request.schema, &file),
+        layout_(request.schema, &file_),
         footer_(layout_),
-        output_(file.input(), request.create_file) {}
+        output_(file_.input(), request.create_file),
+        prefetched_(Prefetch(reader, request.schema)) {}
 
   RewriteResult Run() {
     if (request_.always_write) output_.MarkChanged();
     for (size_t row_group = 0; row_group < file_.row_groups().size(); ++row_group) {
       RewriteRowGroup(row_group);
+      // The output may still be about to copy the end of the latest row group.
+      if (row_group > 0) prefetched_[row_group - 1].reset();
     }
     if (!output_.changed()) return {.outcome = RewriteResult::Outcome::kUnchanged};
     if (footer_.row_count() == 0) return {.outcome = RewriteResult::Outcome::kEmpty};
@@ -134,6 +138,7 @@ class FileRewrite {
   const Layout layout_;
   FooterBuilder footer_;
   OrderedOutput output_;
+  std::vector<store::Prefetched> prefetched_;  // By row group.
   size_t piece_count_ = 0;
   RewriteResult result_;
 
@@ -145,8 +150,8 @@ class FileRewrite {
 
 RewriteResult RewriteFile(const FileReader& reader, const RewriteRequest& request,
                           Workers& workers) {
-  const SourceFile& file = reader.source();
-  return NamingFile(file.path(), [&] { return FileRewrite(file, request, workers).Run(); });
+  return NamingFile(reader.source().path(),
+                    [&] { return FileRewrite(reader, request, workers).Run(); });
 }
 
 }  // namespace bayou::parquet

@@ -7,6 +7,7 @@
 #include "delta/features.h"
 #include "delta/file_columns.h"
 #include "delta/history.h"
+#include "store/read_ahead.h"
 
 namespace bayou::commands {
 namespace {
@@ -134,7 +135,7 @@ Rows DescribeHistory(const OpenTable& table, std::optional<int64_t> limit, Worke
 
   std::vector<delta::CommitInfo> infos(
       std::clamp<int64_t>(limit.value_or(available), 0, available));
-  workers.ForEach(infos.size(), [&](size_t i) {
+  store::ForEachRequest(table.place.root, workers, infos.size(), [&](size_t i) {
     infos[i] = delta::ReadCommitInfo(table.snapshot->folder(), last - i);
   });
 

@@ -48,7 +48,8 @@ class Clustering {
     if (sample.size == 0) return {};
     const ZCurve curve(sample);
     CutCurve(curve, sample);
-    workers_.ForEach(bin_.size(), [&](size_t i) { Distribute(bin_[i], curve, spool); });
+    auto files = StoredFile::OpenEach(plan_, bin_);
+    workers_.ForEach(bin_.size(), [&](size_t i) { Distribute(*files.Take(i), curve, spool); });
 
     std::vector<delta::DataFile> written;
     workers_.ForEach(file_count_, [&](size_t i) {
@@ -62,7 +63,7 @@ class Clustering {
  private:
   Batch Sample() {
     Batch sample;
-    workers_.ForEach(bin_.size(), [&](size_t i) {
+    store::ForEachRequest(plan_.folder.root(), workers_, bin_.size(), [&](size_t i) {
       const StoredFile file(plan_, bin_[i]);
       const int64_t count = file.reader().row_count();
       const int64_t wanted = static_cast<int64_t>(Int128{kSampleRows} * bin_[i].size / bytes_) + 1;
@@ -99,8 +100,7 @@ class Clustering {
     }
   }
 
-  void Distribute(const delta::DataFile& action, const ZCurve& curve, store::Spool& spool) {
-    const StoredFile file(plan_, action);
+  void Distribute(const StoredFile& file, const ZCurve& curve, store::Spool& spool) {
     const std::vector<size_t>& stored = plan_.format.stored_columns;
     file.ForEachLivePiece([&](std::span<const int64_t> rows) {
       workers_.CheckCancelled();

@@ -68,11 +68,12 @@ std::vector<delta::DataFile> Compact(const Bin& bin, Outputs& outputs, Workers& 
       const std::lock_guard lock(mutex);
       series.Append(std::move(row_group));
     };
-    for (const delta::DataFile& action : shares[i]) {
-      const StoredFile file(plan, action);
-      file.ForEachLivePiece([&](std::span<const int64_t> rows) {
+    auto files = StoredFile::OpenEach(plan, shares[i]);
+    for (size_t next = 0; next < shares[i].size(); ++next) {
+      const std::unique_ptr<const StoredFile> file = files.Take(next);
+      file->ForEachLivePiece([&](std::span<const int64_t> rows) {
         workers.CheckCancelled();
-        encoder.Append(file.ReadForRewrite(rows));
+        encoder.Append(file->ReadForRewrite(rows));
         if (plan.format.IsFull(encoder)) flush();
       });
     }

@@ -3,14 +3,31 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/error.h"
+#include "store/storage_settings.h"
+
 namespace bayou::commands {
 namespace {
 
 // Shares of the memory limit, in percent. The rest is for pages, encoders and the program itself.
 constexpr size_t kDatabaseShare = 40;
 constexpr size_t kSpoolShare = 25;
+constexpr size_t kTransferShare = 15;
 // The default limit's share of the machine.
 constexpr size_t kMachineShare = 80;
+
+// What has changed among the settings that are for the store. An empty value takes one back.
+store::StorageOptions StorageChanges(const Settings& before, const Settings& after) {
+  store::StorageOptions changes;
+  for (const Settings* settings : {&before, &after}) {
+    for (const auto& [key, value] : settings->chosen()) {
+      if (store::IsHadoopSetting(key) && before.Find(key) != after.Find(key)) {
+        changes[key] = after.Find(key).value_or("");
+      }
+    }
+  }
+  return changes;
+}
 
 }  // namespace
 
@@ -24,6 +41,7 @@ SessionState::SessionState(std::shared_ptr<store::ObjectStore> store, std::strin
   }
   resources_.spool_budget = std::make_shared<MemoryBudget>(0);
   FitResources(settings);
+  warehouse_.store()->Configure({}, StorageChanges({}, settings));
   variables_ = std::make_shared<SessionVariables>(SessionVariables{std::move(settings)});
 }
 
@@ -38,6 +56,7 @@ void SessionState::Update(const std::function<void(SessionVariables&)>& change) 
   const std::lock_guard lock(mutex_);
   auto changed = std::make_shared<SessionVariables>(*variables_);
   change(*changed);
+  warehouse_.store()->Configure({}, StorageChanges(variables_->settings, changed->settings));
   FitResources(changed->settings);
   previous = std::exchange(variables_, std::move(changed));
 }
@@ -59,7 +78,12 @@ void SessionState::FitResources(const Settings& settings) {
       .spill_folder =
           AbsolutePath(folder ? *folder : std::filesystem::temp_directory_path().string())};
 
+  if (store::IsUrl(limits.spill_folder)) {
+    Fail("INVALID_CONF_VALUE", "{} must be a local folder.", kSpillFolder);
+  }
+
   resources_.memory_limit = limit;
+  warehouse_.store()->LimitMemory(limit / 100 * kTransferShare);
   resources_.spool_budget->set_limit(limit / 100 * kSpoolShare);
   if (!resources_.database || resources_.database->limits() != limits) {
     resources_.database = std::make_shared<engine::Database>(std::move(limits));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "commands/inspect/describe.h"
 #include "delta/data_file.h"
 #include "delta/deletion_vector.h"
 
@@ -76,7 +77,7 @@ std::vector<engine::ScanFile> Select(const TableScan& scan, const Predicate& wan
         MakeScanFile(scan.snapshot->folder(), *scan.definition, file, *scan.zone));
     added.constants.insert(
         added.constants.end(),
-        {"file:" + delta::PathToUri(added.path), added.path.substr(added.path.rfind('/') + 1),
+        {SpellLocation(delta::PathToUri(added.path)), added.path.substr(added.path.rfind('/') + 1),
          file.size, file.modification_time * 1000, OrNull(file.base_row_id),
          OrNull(file.default_row_commit_version)});
     if (scan.number_file) added.constants.emplace_back(scan.number_file(file));

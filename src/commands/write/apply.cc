@@ -8,6 +8,7 @@
 #include "commands/write/partitioning.h"
 #include "commands/write/stored_file.h"
 #include "delta/data_file.h"
+#include "parquet/prefetch.h"
 #include "parquet/rewrite.h"
 
 namespace bayou::commands {
@@ -22,6 +23,7 @@ constexpr int64_t kRowsPerUpdateToRewrite = 16;
 // A real change nearly always shows in the first rows, which cost only a page of each column.
 constexpr int64_t kProbedRows = 4096;
 
+// Making one looks at the file and starts its downloads. The work is in Run.
 class FileTask {
  public:
   FileTask(ApplyPlan& plan, const FileChanges& changes)
@@ -32,15 +34,17 @@ class FileTask {
         file_(write_, changes.file()),
         gone_(file_.dead_rows()) {
     gone_.Add(changes.deleted());
+    marks_ = PrefersMarking();
+    // The change feed and row tracking report an update even if it changed no value.
+    may_keep_ = changes_.deleted().empty() && !plan_.purges && !table_.has_change_feed() &&
+                write_.format.tracking.empty() && IsWorthComparing() && !ChangesFirstRows();
+    prefetched_ = PrefetchColumns();
   }
 
   TaskResult Run() {
-    // The change feed and row tracking report an update even if it changed no value.
-    const bool may_keep = changes_.deleted().empty() && !plan_.purges &&
-                          !table_.has_change_feed() && write_.format.tracking.empty();
-    if (may_keep && !ChangesAnyValue()) return {.kept_files = 1};
+    if (may_keep_ && !ChangesAnyValue()) return {.kept_files = 1};
 
-    TaskResult result = PrefersMarking() ? MarkRows() : Rewrite();
+    TaskResult result = marks_ ? MarkRows() : Rewrite();
     result.removed.push_back(changes_.file());
     return result;
   }
@@ -55,10 +59,11 @@ class FileTask {
 
   // Moving many rows means decompressing every page of the columns that stay as they are. If the
   // updated columns are narrow and no row goes, patching them and copying the others costs less.
+  // Not so in a cloud, where the copy would go down and up again.
   bool IsColumnUpdate() const {
     const int64_t rows = file_.reader().row_count();
     if (!gone_.empty() || changes_.updated().size() < rows / kRowsPerUpdateToRewrite ||
-        rows < kMinRowsOfColumnUpdate) {
+        rows < kMinRowsOfColumnUpdate || parquet::IsCostlyToRead(file_.reader())) {
       return false;
     }
     int64_t bytes = 0;
@@ -70,15 +75,42 @@ class FileTask {
     return bytes <= changes_.file().size / 4;
   }
 
+  // Marking rows does not download the updated columns. If they are most of the file, writing the
+  // rows again moves fewer bytes than learning that they are the same.
+  bool IsWorthComparing() const {
+    return !marks_ || !parquet::IsCostlyToRead(file_.reader()) ||
+           file_.StoredSize(plan_.updated_columns) <= changes_.file().size / 2;
+  }
+
+  bool LeavesNoRow() const { return gone_.size() == file_.reader().row_count(); }
+
+  static bool HasAny(const delta::RowSet& rows, RowRange range) {
+    return rows.CountWithin(range.first, range.count) > 0;
+  }
+
+  std::vector<store::Prefetched> PrefetchColumns() const {
+    const bool rewrites = !marks_ && !LeavesNoRow();
+    const bool reads_all = rewrites || write_.writes_change_files;
+    std::vector<size_t> columns = write_.format.stored_columns;
+    if (!reads_all && !may_keep_) {
+      std::erase_if(columns, [&](size_t column) { return SlotOf(column).has_value(); });
+    }
+    return file_.Prefetch(columns, [&](RowRange group) {
+      return rewrites || HasAny(changes_.updated(), group) ||
+             (reads_all && HasAny(changes_.deleted(), group));
+    });
+  }
+
+  bool ChangesFirstRows() const {
+    for (const RowRange group : file_.reader().row_groups()) {
+      if (!HasAny(changes_.updated(), group)) continue;
+      return ChangesAnyValue({RowsWithin(changes_.updated(), group).front(), kProbedRows});
+    }
+    return false;
+  }
+
   bool ChangesAnyValue() const {
     const std::vector<RowRange>& groups = file_.reader().row_groups();
-    const auto first = std::ranges::find_if(groups, [&](RowRange group) {
-      return changes_.updated().CountWithin(group.first, group.count) > 0;
-    });
-    if (first == groups.end()) return false;
-    const int64_t first_row = RowsWithin(changes_.updated(), *first).front();
-    if (ChangesAnyValue({first_row, kProbedRows})) return true;
-
     std::atomic<bool> changed = false;
     plan_.workers.ForEach(groups.size(), [&](size_t i) {
       if (!changed && ChangesAnyValue(groups[i])) changed = true;
@@ -159,6 +191,7 @@ class FileTask {
       Updates updates = changes_.LoadUpdates(groups[i]);
       RecordChanges(groups[i], updates);
       Relocate(std::move(updates));
+      prefetched_[i].reset();
     });
     gone_.Add(changes_.updated());
     return {
@@ -193,6 +226,7 @@ class FileTask {
   }
 
   parquet::Edits EditsFor(RowRange range) {
+    prefetched_.clear();  // The rewrite has taken over.
     Updates updates = changes_.LoadUpdates(range);
     RecordChanges(range, updates);
 
@@ -237,6 +271,7 @@ class FileTask {
   }
 
   TaskResult Rewrite() {
+    if (LeavesNoRow() && !write_.writes_change_files) return {};
     const std::string path = delta::NewDataFilePath(table_, file_.partition());
     const parquet::RewriteRequest request{
         .schema = write_.format.schema,
@@ -263,12 +298,20 @@ class FileTask {
   const FileChanges& changes_;
   const StoredFile file_;
   delta::RowSet gone_;  // Deleted earlier, or now.
+  bool marks_ = false;
+  bool may_keep_ = false;
+  std::vector<store::Prefetched> prefetched_;  // By row group.
 };
 
 }  // namespace
 
-TaskResult Apply(ApplyPlan& plan, const FileChanges& changes) {
-  return FileTask(plan, changes).Run();
+std::vector<TaskResult> Apply(ApplyPlan& plan, std::span<const FileChanges* const> files) {
+  store::ReadAhead<std::unique_ptr<FileTask>> tasks(
+      plan.outputs.plan().folder.root(), files.size(),
+      [&](size_t i) { return std::make_unique<FileTask>(plan, *files[i]); });
+  std::vector<TaskResult> results(files.size());
+  plan.workers.ForEach(files.size(), [&](size_t i) { results[i] = tasks.Take(i)->Run(); });
+  return results;
 }
 
 }  // namespace bayou::commands

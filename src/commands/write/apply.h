@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <span>
+#include <vector>
 
 #include "commands/write/changes.h"
 #include "commands/write/outputs.h"
@@ -21,9 +22,9 @@ struct ApplyPlan {
   std::atomic<size_t> telling_column = 0;
 };
 
-// Keeps the file if no value really changes, and removes it if no row is left. Otherwise it gives
+// Keeps each file if no value really changes, and removes it if no row is left. Otherwise it gives
 // the file a deletion vector, where the table allows one and that is cheaper, or writes a changed
-// copy. Exactly one task may own a file.
-TaskResult Apply(ApplyPlan& plan, const FileChanges& changes);
+// copy. Exactly one call may own a file.
+std::vector<TaskResult> Apply(ApplyPlan& plan, std::span<const FileChanges* const> files);
 
 }  // namespace bayou::commands

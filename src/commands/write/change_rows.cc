@@ -30,9 +30,7 @@ ChangedRows ChangeRows(const RowPlan& plan, Target* target, TableWrite& write, R
     const bool changed_files = ApplyAll(touched, query.updated_columns, false, write);
     // Only a commit that removes files anyway may remove more, or readers of appends would stop.
     if (changed_files && !query.carried_columns.empty()) {
-      for (const delta::DataFile* fragment : ChooseFragments(unchanged)) {
-        write.Add(Absorb(*fragment, write.outputs()));
-      }
+      write.Add(Absorb(ChooseFragments(unchanged), write.outputs()));
     }
   }
 
@@ -48,10 +46,8 @@ bool ApplyAll(std::span<const FileChanges* const> files, std::span<const size_t>
               bool purges, TableWrite& write) {
   Workers& workers = write.context().workers();
   ApplyPlan plan{write.outputs(), updated_columns, workers, purges};
-  std::vector<TaskResult> results(files.size());
-  workers.ForEach(files.size(), [&](size_t i) { results[i] = Apply(plan, *files[i]); });
   bool changed = false;
-  for (TaskResult& result : results) {
+  for (TaskResult& result : Apply(plan, files)) {
     changed = changed || !result.removed.empty();
     write.Add(std::move(result));
   }

@@ -36,7 +36,8 @@ parquet::Codec ParseCodec(std::string_view name) {
 
 FileFormat::FileFormat(const delta::Definition& table, const Settings& settings,
                        size_t thread_memory)
-    : row_group_bytes(std::clamp(thread_memory, kMinRowGroupBytes, kMaxRowGroupBytes)) {
+    : thread_memory(thread_memory),
+      row_group_bytes(std::clamp(thread_memory, kMinRowGroupBytes, kMaxRowGroupBytes)) {
   for (size_t i = 0; i < table.schema().size(); ++i) {
     if (table.IsPartitionColumn(i) && !table.materializes_partition_columns()) continue;
     stored_columns.push_back(i);

@@ -29,6 +29,7 @@ struct FileFormat {
   // The row id and the row commit version, if the table tracks rows.
   Schema tracking;
   parquet::WriteOptions options;
+  size_t thread_memory;
   size_t row_group_bytes;
   // A new file ends with the row group that brings it to this size.
   int64_t target_bytes = int64_t{128} << 20;

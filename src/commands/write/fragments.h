@@ -15,10 +15,9 @@ namespace bayou::commands {
 void TagFragments(std::vector<delta::DataFile>& files);
 
 // The fragments among `unchanged`, in the partitions that have enough of them.
-std::vector<const delta::DataFile*> ChooseFragments(
-    std::span<const delta::DataFile* const> unchanged);
+std::vector<delta::DataFile> ChooseFragments(std::span<const delta::DataFile* const> unchanged);
 
-// Relocates all live rows of `fragment`.
-TaskResult Absorb(const delta::DataFile& fragment, Outputs& outputs);
+// Relocates all live rows of `fragments`.
+TaskResult Absorb(const std::vector<delta::DataFile>& fragments, Outputs& outputs);
 
 }  // namespace bayou::commands

@@ -15,6 +15,14 @@ constexpr size_t kPartitionedStagingBytes = 16 << 20;
 // Beyond this, a partition's file ends with its row group, to stay clear of the limit on open
 // files.
 constexpr int kMaxOpenPartitions = 256;
+// In a cloud, an open file also holds the part that it is filling.
+constexpr size_t kRemoteFileBytes = 8 << 20;
+
+int MaxOpenPartitions(const WritePlan& plan) {
+  if (!store::IsUrl(plan.folder.root())) return kMaxOpenPartitions;
+  return static_cast<int>(
+      std::min<size_t>(plan.format.thread_memory / kRemoteFileBytes, kMaxOpenPartitions));
+}
 
 }  // namespace
 
@@ -135,7 +143,7 @@ void RowWriter::Encode(Partition& partition, std::vector<store::SpooledBatch> ba
   FileSeries& series = partition.series;
   if (series.is_open()) --open_partitions_;
   series.Append(std::move(row_group));
-  if (open_partitions_ >= kMaxOpenPartitions) series.Close();
+  if (open_partitions_ >= MaxOpenPartitions(layout_.plan)) series.Close();
   if (series.is_open()) ++open_partitions_;
 }
 

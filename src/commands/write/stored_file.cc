@@ -9,6 +9,7 @@
 #include "commands/session/table_source.h"
 #include "delta/data_file.h"
 #include "delta/deletion_vector.h"
+#include "parquet/prefetch.h"
 
 namespace bayou::commands {
 namespace {
@@ -26,6 +27,44 @@ StoredFile::StoredFile(const WritePlan& plan, const delta::DataFile& action)
               MatchingOf(*plan.table)),
       partition_(delta::PartitionOf(*plan.table, action, *plan.zone)),
       dead_rows_(delta::ReadDeletedRows(plan.folder, action)) {}
+
+store::ReadAhead<std::unique_ptr<const StoredFile>> StoredFile::OpenEach(
+    const WritePlan& plan, std::span<const delta::DataFile> actions) {
+  const auto open = [&plan, actions](size_t i) {
+    auto file = std::make_unique<StoredFile>(plan, actions[i]);
+    if (file->reader_.row_count() > 0) {
+      file->first_row_group_ = parquet::Prefetch(file->reader_, 0, plan.format.schema);
+    }
+    return file;
+  };
+  return {plan.folder.root(), actions.size(), open};
+}
+
+Schema StoredFile::StoredFields(std::span<const size_t> columns) const {
+  Schema fields = plan_.format.tracking;
+  for (const size_t column : columns) {
+    if (!plan_.table->IsPartitionColumn(column)) {
+      fields.push_back(plan_.table->physical_schema()[column]);
+    }
+  }
+  return fields;
+}
+
+std::vector<store::Prefetched> StoredFile::Prefetch(
+    std::span<const size_t> columns,
+    const std::function<bool(parquet::RowRange)>& is_wanted) const {
+  std::vector<store::Prefetched> prefetched(reader_.row_groups().size());
+  if (!parquet::IsCostlyToRead(reader_)) return prefetched;
+  const Schema fields = StoredFields(columns);
+  for (size_t i = 0; i < prefetched.size(); ++i) {
+    if (is_wanted(reader_.row_groups()[i])) prefetched[i] = parquet::Prefetch(reader_, i, fields);
+  }
+  return prefetched;
+}
+
+int64_t StoredFile::StoredSize(std::span<const size_t> columns) const {
+  return parquet::StoredSize(reader_, StoredFields(columns));
+}
 
 Column StoredFile::ReadColumn(size_t column, std::span<const int64_t> rows) const {
   const Field& field = plan_.table->physical_schema()[column];
@@ -67,7 +106,10 @@ void StoredFile::ForEachLivePiece(const std::function<void(std::span<const int64
   const int64_t row_bytes = action_.size / std::max<int64_t>(reader_.row_count(), 1) + 1;
   const int64_t piece_rows = std::clamp<int64_t>(kPieceBytes / row_bytes, 1, kMaxPieceRows);
   std::vector<int64_t> rows;
-  for (const parquet::RowRange& group : reader_.row_groups()) {
+  std::vector<store::Prefetched> prefetched = parquet::Prefetch(reader_, plan_.format.schema);
+  for (size_t i = 0; i < prefetched.size(); ++i) {
+    const parquet::RowRange group = reader_.row_groups()[i];
+    const store::Prefetched current = std::move(prefetched[i]);
     for (int64_t done = 0; done < group.count; done += piece_rows) {
       const int64_t first = group.first + done;
       const int64_t count = std::min(piece_rows, group.count - done);

@@ -9,6 +9,9 @@ namespace {
 
 // Small pages are fetched several at a time.
 constexpr int64_t kMinFetch = 64 << 10;
+// What a remote file is asked for at first, and at most.
+constexpr int64_t kMinAhead = 1 << 20;
+constexpr int64_t kMaxAhead = 16 << 20;
 // Enough for a header, unless it has long statistics.
 constexpr int64_t kHeaderGuess = 512;
 // A larger page is believed only if the footer agrees. Not every writer gets that total right.
@@ -25,15 +28,27 @@ void PageSource::Open(const store::InputFile& file, const ChunkMetadata& chunk) 
   file_ = &file;
   end_ = chunk.offset + chunk.shape.compressed_size;
   max_page_size_ = std::max(chunk.shape.uncompressed_size, kPlausiblePageSize);
+  ahead_ = {};
+  prefetched_.reset();
   bodies_.bytes.Clear();
   headers_.bytes.Clear();
   if (chunk.shape.compressed_size <= kMinFetch) Fetch(chunk.offset, kMinFetch, bodies_);
 }
 
-void PageSource::Fetch(int64_t offset, int64_t size, Window& window) const {
+void PageSource::Fetch(int64_t offset, int64_t size, Window& window) {
   window.offset = offset;
   window.bytes.Resize(std::min(size, end_ - offset));
+  if (file_->is_remote()) FetchAhead(offset, std::ssize(window.bytes));
   file_->ReadAt(offset, window.bytes.As<uint8_t>());
+}
+
+// A request for each header would be slow, and one for the whole chunk a waste if the reader stops
+// early. So the steps grow.
+void PageSource::FetchAhead(int64_t offset, int64_t size) {
+  if (offset >= ahead_.offset && offset + size <= ahead_.end()) return;
+  const int64_t step = std::max(size, std::clamp(4 * ahead_.size, kMinAhead, kMaxAhead));
+  ahead_ = {offset, std::min(step, end_ - offset)};
+  prefetched_ = file_->Prefetch({&ahead_, 1});
 }
 
 PageHeader PageSource::HeaderAt(int64_t offset) {

@@ -38,12 +38,15 @@ class PageSource {
     Buffer bytes;
   };
 
-  void Fetch(int64_t offset, int64_t size, Window& window) const;
+  void Fetch(int64_t offset, int64_t size, Window& window);
+  void FetchAhead(int64_t offset, int64_t size);
   PageHeader HeaderAt(int64_t offset);
 
   const store::InputFile* file_ = nullptr;
   int64_t end_ = 0;
   size_t max_page_size_ = 0;
+  store::ByteRange ahead_;
+  store::Prefetched prefetched_;  // Holds `ahead_`.
   Window bodies_;
   Window headers_;
 };

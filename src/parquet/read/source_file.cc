@@ -14,6 +14,8 @@ namespace {
 
 // One read of this much gets most footers.
 constexpr int64_t kTailGuess = 16 << 10;
+// A second request would cost more than these bytes.
+constexpr int64_t kRemoteTailGuess = 64 << 10;
 // The footer's size, and the magic.
 constexpr int64_t kTrailerSize = 8;
 
@@ -96,6 +98,8 @@ void SourceFile::ReadFooter() {
     input_->ReadAt(file_size - size, footer_bytes_.As<uint8_t>());
   };
 
+  const int64_t fetched = file_size <= kMaxWholeFetch ? file_size : kRemoteTailGuess;
+  tail_ = input_->Prefetch(std::array{store::ByteRange{file_size - fetched, fetched}});
   read_tail(std::min(file_size, kTailGuess));
   const std::string_view magic = AsText(footer_bytes_.bytes().last(kMagic.size()));
   if (magic == "PARE") FailUnsupported("encryption");

@@ -22,6 +22,9 @@ struct LegacyCalendar {
 // An open file and its footer. Several threads may use it at once.
 class SourceFile {
  public:
+  // A remote file up to this size comes whole with its footer.
+  static constexpr int64_t kMaxWholeFetch = 256 << 10;
+
   SourceFile(std::unique_ptr<store::InputFile> input, ColumnMatching matching);
   SourceFile(const SourceFile&) = delete;
   SourceFile& operator=(const SourceFile&) = delete;
@@ -47,6 +50,7 @@ class SourceFile {
 
   std::unique_ptr<store::InputFile> input_;
   ColumnMatching matching_;
+  store::Prefetched tail_;
   Buffer footer_bytes_;
   Footer footer_;
   std::vector<RowRange> row_groups_;
