@@ -39,11 +39,13 @@ target_compile_definitions(bayou_delta PRIVATE BAYOU_VERSION="${PROJECT_VERSION}
 bayou_layer(sql USES base)
 bayou_layer(engine USES base store parquet LIBRARIES DuckDB::DuckDB simdjson::simdjson pcre2 ZLIB::ZLIB)
 bayou_layer(commands USES base store parquet delta sql engine)
+bayou_layer(streaming USES commands)
 
-add_library(bayou SHARED src/api/result.cc src/api/session.cc)
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cc)
+add_library(bayou SHARED ${api_sources})
 target_include_directories(bayou PRIVATE src PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_definitions(bayou PRIVATE BAYOU_VERSION="${PROJECT_VERSION}")
-target_link_libraries(bayou PRIVATE bayou_commands)
+target_link_libraries(bayou PRIVATE bayou_commands bayou_streaming)
 target_link_options(bayou PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
 
 add_subdirectory(cli)

@@ -1,8 +1,10 @@
+#include <charconv>
 #include <cstdlib>
 #include <memory>
+#include <optional>
 #include <string>
-#include <vector>
 
+#include "bayou/script.h"
 #include "commands.h"
 #include "output.h"
 #include "script.h"
@@ -15,26 +17,51 @@ namespace {
 struct SqlArguments {
   ScriptArguments script;
   Parameters parameters;
+  std::optional<std::string> app_id;
+  std::optional<int64_t> version;
   SessionArguments session;
 };
 
+int64_t ParseVersion(const std::string& text) {
+  int64_t version = -1;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, version).ptr != end || version < 0) {
+    throw UsageError("--txn-version takes a whole number from 0, not " + text);
+  }
+  return version;
+}
+
+std::optional<TransactionId> TransactionOf(const SqlArguments& arguments) {
+  if (arguments.app_id.has_value() != arguments.version.has_value()) {
+    throw UsageError("--txn-app-id and --txn-version go together: give both, or neither.");
+  }
+  if (!arguments.app_id) return std::nullopt;
+  return TransactionId{*arguments.app_id, *arguments.version};
+}
+
+std::string PlaceIn(const Script& script) {
+  if (script.size() < 2 || script.position() == 0) return "";
+  return "\n(in statement " + std::to_string(script.position()) + " of " +
+         std::to_string(script.size()) + ")";
+}
+
 // Runs the statements in order, up to the first failure.
 int Run(const SqlArguments& arguments) {
-  const std::vector<std::string> statements = SplitStatements(ReadScript(arguments.script));
+  const std::optional<TransactionId> id = TransactionOf(arguments);
+  const std::string text = ReadScript(arguments.script);
   BlockStopSignals();
   Session session(arguments.session.options);
   const SignalWatch watch(session);
 
-  for (size_t i = 0; i < statements.size(); ++i) {
-    try {
+  Script script(session, text, arguments.parameters, id);
+  try {
+    while (script.has_next()) {
       if (watch.received() != 0) throw Error("OPERATION_CANCELED", "The script was interrupted.");
-      Print(session, session.Sql(statements[i], arguments.parameters), arguments.session.format);
-    } catch (const Error& error) {
-      const std::string place =
-          "\n(in statement " + std::to_string(i + 1) + " of " + std::to_string(statements.size());
-      ReportFailure(error.what() + (statements.size() > 1 ? place + ")" : ""));
-      return watch.received() != 0 ? ExitStatusFor(watch.received()) : EXIT_FAILURE;
+      Print(session, script.Next(), arguments.session.format);
     }
+  } catch (const Error& error) {
+    ReportFailure(error.what() + PlaceIn(script));
+    return watch.received() != 0 ? ExitStatusFor(watch.received()) : EXIT_FAILURE;
   }
   return EXIT_SUCCESS;
 }
@@ -53,6 +80,12 @@ Command SqlCommand() {
       .run = [arguments] { return Run(*arguments); }};
   AddScriptArguments(command, arguments->script);
   command.arguments.push_back(ParameterArgument(arguments->parameters));
+  command.arguments.insert(
+      command.arguments.end(),
+      {{"--txn-app-id", "NAME", "Run the script once, however often it is started or killed",
+        [arguments](const std::string& name) { arguments->app_id = name; }},
+       {"--txn-version", "N", "The number of this run; one that has been done is skipped",
+        [arguments](const std::string& text) { arguments->version = ParseVersion(text); }}});
   AddSessionArguments(command, arguments->session);
   return command;
 }

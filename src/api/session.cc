@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "api/control_state.h"
+#include "api/internals.h"
 #include "api/result_rows.h"
 #include "base/text.h"
 #include "engine/arrow_source.h"
@@ -93,6 +94,25 @@ class Session::State : public commands::SessionState {
   using SessionState::SessionState;
 };
 
+std::shared_ptr<commands::SessionState> Internals::StateOf(const Session& session) {
+  return session.state_;
+}
+
+Result Internals::MakeResult(const Session& session, commands::Outcome outcome) {
+  return Result(std::make_shared<Result::Rows>(session.state_, std::move(outcome)));
+}
+
+commands::Views Internals::BoundTables(const Parameters& parameters) {
+  commands::Views bound;
+  for (const auto& [name, result] : parameters.tables) {
+    if (!result.rows_->outcome.view) {
+      Fail("UNSUPPORTED_FEATURE", "The result of AsText cannot stand for the table {}.", name);
+    }
+    bound[FoldName(name)] = result.rows_->outcome.view;
+  }
+  return bound;
+}
+
 Session::Session(const Options& options)
     : state_(WithOurErrors([&] {
         return std::make_shared<State>(OpenStores(options), options.warehouse,
@@ -105,13 +125,7 @@ Session::~Session() = default;
 
 Result Session::Sql(std::string_view statement, const Parameters& parameters, Control* control) {
   return WithOurErrors([&] {
-    commands::Views bound;
-    for (const auto& [name, result] : parameters.tables) {
-      if (!result.rows_->outcome.view) {
-        Fail("UNSUPPORTED_FEATURE", "The result of AsText cannot stand for the table {}.", name);
-      }
-      bound[FoldName(name)] = result.rows_->outcome.view;
-    }
+    const commands::Views bound = Internals::BoundTables(parameters);
     const commands::Invocation invocation{.workers = StartWorkers(*state_, control),
                                           .dry_run = parameters.dry_run};
     commands::Outcome outcome =

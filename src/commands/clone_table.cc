@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "commands/commands.h"
+#include "commands/state/follow.h"
 #include "commands/write/table_spec.h"
 #include "commands/write/table_write.h"
 #include "delta/data_file.h"
@@ -71,8 +72,9 @@ void Redefine(const ast::CloneTable& statement, const delta::Snapshot& source,
 }
 
 // Returns the values of ResultColumns.
-std::vector<Value> Clone(const ast::CloneTable& statement, const TablePlace& source_place,
-                         const delta::Snapshot& source, TableWrite& write) {
+std::vector<Value> Clone(const ast::CloneTable& statement, const OpenTable& original,
+                         TableWrite& write) {
+  const delta::Snapshot& source = *original.snapshot;
   Redefine(statement, source, write.transaction());
   Files removed = write.transaction().ReadFiles({});
   Files files = source.Files();
@@ -94,8 +96,9 @@ std::vector<Value> Clone(const ast::CloneTable& statement, const TablePlace& sou
                            {"removedFilesSize", delta::TotalSize(removed)},
                            {"copiedFilesSize", statement.shallow ? 0 : size}};
   write.Add({.added = std::move(files), .removed = std::move(removed)});
+  state::Adopt(original, write);
   write.Commit("CLONE",
-               {{"source", source_place.ToString()},
+               {{"source", original.place.ToString()},
                 {"sourceVersion", std::to_string(source.version())},
                 {"isShallow", statement.shallow ? "true" : "false"}},
                metrics, /*affected_rows=*/1);
@@ -121,6 +124,8 @@ Rows Run(const ast::CloneTable& statement, Context& context) {
   TableWrite write(context, context.FindTable(place), {});
   const bool exists = write.table().snapshot != nullptr;
   if (write.is_replay()) {
+    // The first run may have ended between its commit and this.
+    if (is_new_name) context.warehouse().RegisterExternal(place);
     rows.Add(std::vector<Value>(rows.schema.size()));
     return TableWrite::Skipped(std::move(rows));
   }
@@ -128,7 +133,7 @@ Rows Run(const ast::CloneTable& statement, Context& context) {
   CheckLocation(place, statement.location);
   if (!exists) CheckEmptyFolder(place, context);
 
-  rows.Add(Clone(statement, source.place, *snapshot, write));
+  rows.Add(Clone(statement, {source.place, source.table, snapshot}, write));
   if (is_new_name) context.warehouse().RegisterExternal(place);
   return rows;
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "commands/commands.h"
+#include "commands/state/follow.h"
 #include "commands/write/assignments.h"
 #include "commands/write/insert_rows.h"
 #include "commands/write/table_spec.h"
@@ -13,6 +14,11 @@ namespace {
 bool Replaces(const ast::CreateTable& statement) {
   return statement.when_exists == ast::WhenExists::kReplace ||
          statement.when_exists == ast::WhenExists::kMustReplace;
+}
+
+WriteKind KindOf(const ast::CreateTable& statement) {
+  if (!statement.query) return WriteKind::kCreateEmpty;
+  return Replaces(statement) ? WriteKind::kReplace : WriteKind::kChange;
 }
 
 // Splits OPTIONS into those of the write and the table's properties.
@@ -57,7 +63,12 @@ delta::TableSpec DescribeTable(const ast::CreateTable& statement, Context& conte
 }
 
 // CREATE TABLE with the LOCATION of a table only gives that table a name.
-void CheckSameTable(const delta::TableSpec& spec, const OpenTable& table) {
+void CheckMayName(const ast::CreateTable& statement, const delta::TableSpec& spec,
+                  const OpenTable& table) {
+  if (statement.query) {
+    Fail("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION", "There is a table at {} already.",
+         table.place.root);
+  }
   const delta::TableSpec existing = table.definition().ToSpec();
   if (!spec.schema.empty() && DataType::Struct(spec.schema) != DataType::Struct(existing.schema)) {
     Fail("DELTA_CREATE_TABLE_SCHEME_MISMATCH", "The table at {} has other columns: {}.",
@@ -126,6 +137,7 @@ void Create(const ast::CreateTable& statement, const ast::Options& options, delt
     operation = "WRITE";
     parameters = {{"mode", *mode}, {"partitionBy", JsonList(created.partition_columns)}};
   }
+  state::FollowReplacement(operation, write);
   write.Commit(std::move(operation), std::move(parameters), std::move(metrics), 0);
 }
 
@@ -138,24 +150,25 @@ Rows Run(const ast::CreateTable& statement, Context& context) {
   delta::TableSpec spec = DescribeTable(statement, context);
   const ast::Options options = TakeWriteOptions(statement, spec.properties);
 
-  if (is_new_name && has_log && !Replaces(statement)) {
-    if (statement.query) {
-      Fail("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION", "There is a table at {} already.",
-           place.root);
-    }
-    CheckSameTable(spec, context.RequireTable(place));
+  if (has_log && !is_new_name && statement.when_exists == ast::WhenExists::kKeep) return {};
+
+  Rows rows;
+  if (has_log && is_new_name && !Replaces(statement) && !statement.query) {
+    CheckMayName(statement, spec, context.RequireTable(place));
   } else {
-    if (!MayCreate(place, has_log && !is_new_name, statement.when_exists)) return {};
-    CheckLocation(place, statement.location);
-    TableWrite write(context, context.FindTable(place), options);
-    if (write.is_replay()) return TableWrite::Skipped({});
-    // Another writer may have made the table since we looked.
-    if (!is_new_name && !MayCreate(place, write.table().snapshot != nullptr, statement.when_exists))
-      return {};
-    Create(statement, options, std::move(spec), write);
+    TableWrite write(context, context.FindTable(place), options, KindOf(statement));
+    const bool exists = write.table().snapshot != nullptr;
+    if (write.is_replay()) {
+      rows = TableWrite::Skipped({});
+    } else if (exists && is_new_name && !Replaces(statement)) {
+      CheckMayName(statement, spec, write.table());
+    } else if (MayCreate(place, exists && !is_new_name, statement.when_exists)) {
+      CheckLocation(place, statement.location);
+      Create(statement, options, std::move(spec), write);
+    }
   }
   if (is_new_name) context.warehouse().RegisterExternal(place);
-  return {};
+  return rows;
 }
 
 }  // namespace bayou::commands

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "commands/commands.h"
+#include "commands/rerun/transaction_id.h"
 
 namespace bayou::commands {
 namespace {
@@ -54,9 +55,14 @@ void DropSchema(const ast::Drop& statement, Context& context) {
 }  // namespace
 
 Rows Run(const ast::Drop& statement, Context& context) {
+  if (statement.kind != Kind::kSchema && DropView(statement.name, context)) return {};
+  if (statement.kind != Kind::kView && HasTransactionId(context.settings())) {
+    RefuseUnderTransactionId("DROP");
+  }
+
   if (statement.kind == Kind::kSchema) {
     DropSchema(statement, context);
-  } else if (!DropView(statement.name, context)) {
+  } else {
     DropTable(statement, context);
   }
   return {};

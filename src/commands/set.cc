@@ -23,6 +23,8 @@ Rows Run(const ast::Set& statement, Context& context) {
   if (statement.value) {
     context.session().Update([&](SessionVariables& variables) {
       variables.settings.Set(*statement.key, *statement.value);
+      // What follows is a new run, whose DataFrames cannot be compared with those of the last.
+      if (*statement.key == kTxnVersion) variables.transaction_owners.clear();
     });
     rows.Add({*statement.key, *statement.value});
   } else if (statement.key) {

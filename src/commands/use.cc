@@ -1,10 +1,11 @@
+#include "commands/use.h"
+
 #include "base/error.h"
 #include "commands/commands.h"
 
 namespace bayou::commands {
-namespace {
 
-SchemaName FindTarget(const ast::Use& statement, Context& context) {
+SchemaName FindUsedSchema(const ast::Use& statement, Context& context) {
   const SchemaName& current = context.scope().schema;
   const Warehouse& warehouse = context.warehouse();
   if (statement.name.size() != 1) return context.RequireSchema(statement.name);
@@ -22,10 +23,8 @@ SchemaName FindTarget(const ast::Use& statement, Context& context) {
   return context.RequireSchema(statement.name);
 }
 
-}  // namespace
-
 Rows Run(const ast::Use& statement, Context& context) {
-  const SchemaName schema = FindTarget(statement, context);
+  const SchemaName schema = FindUsedSchema(statement, context);
   context.session().Update([&](SessionVariables& variables) { variables.schema = schema; });
   return {};
 }

@@ -7,15 +7,18 @@
 namespace bayou::commands {
 
 Alteration::Alteration(OpenTable table, Context& context)
-    : spec(table.definition().ToSpec()),
-      context_(context),
-      table_(std::move(table)),
-      transaction_(table_.table, table_.snapshot, *context.zone(), context.workers()) {}
+    : spec(table.definition().ToSpec()), context_(context), write_(context, std::move(table)) {
+  // A racing copy of the script has got here first. The script will see that, and go on.
+  if (context.job() != nullptr && context.job()->IsDone(write_.table(), transaction(), context)) {
+    Fail("DELTA_CONCURRENT_TRANSACTION", "Another run of the script has altered {} already.",
+         write_.table().place.ToString());
+  }
+}
 
 std::string Alteration::ScanRows() {
-  transaction_.RecordWholeTableRead();
-  const TableScan scan{context_.warehouse().store(), table_.snapshot,
-                       table_.snapshot->shared_definition(), context_.zone()};
+  transaction().RecordWholeTableRead();
+  const TableScan scan{context_.warehouse().store(), table().snapshot,
+                       table().snapshot->shared_definition(), context_.zone()};
   return Format("{} AS {}", context_.Scan(engine::MakeFileSource(DescribeTableScan(scan))), kRow);
 }
 
@@ -27,15 +30,21 @@ int64_t Alteration::CountRows(const std::string& condition) {
 }
 
 const delta::Definition& Alteration::Apply() {
-  transaction_.Alter(spec);
-  return transaction_.definition();
+  transaction().Alter(spec);
+  return transaction().definition();
 }
 
 delta::SnapshotPtr Alteration::Commit(std::string operation, delta::TextMap parameters) {
-  return transaction_.Commit({.name = std::move(operation),
-                              .parameters = std::move(parameters),
-                              .user_metadata = context_.settings().Find(kUserMetadata)},
-                             nullptr);
+  delta::Operation described{std::move(operation), std::move(parameters)};
+  if (context_.job() != nullptr) context_.job()->Record(write_, described);
+  return CommitStep(std::move(described.name), std::move(described.parameters));
+}
+
+delta::SnapshotPtr Alteration::CommitStep(std::string operation, delta::TextMap parameters) {
+  return transaction().Commit({.name = std::move(operation),
+                               .parameters = std::move(parameters),
+                               .user_metadata = context_.settings().Find(kUserMetadata)},
+                              nullptr);
 }
 
 }  // namespace bayou::commands

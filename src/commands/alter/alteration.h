@@ -5,6 +5,7 @@
 #include <string>
 
 #include "commands/session/context.h"
+#include "commands/write/table_write.h"
 #include "delta/transaction.h"
 #include "sql/syntax/statement.h"
 
@@ -16,9 +17,9 @@ class Alteration {
   Alteration(OpenTable table, Context& context);
 
   Context& context() const { return context_; }
-  const OpenTable& table() const { return table_; }
-  const delta::Definition& before() const { return table_.definition(); }
-  delta::Transaction& transaction() { return transaction_; }
+  const OpenTable& table() const { return write_.table(); }
+  const delta::Definition& before() const { return table().definition(); }
+  delta::Transaction& transaction() { return write_.transaction(); }
 
   // The FROM item for the table's rows, under the alias kRow. The commit then depends on all rows.
   std::string ScanRows();
@@ -30,13 +31,14 @@ class Alteration {
   const delta::Definition& Apply();
   // Commits what was last applied.
   delta::SnapshotPtr Commit(std::string operation, delta::TextMap parameters);
+  // The same for a commit that is not the statement's last.
+  delta::SnapshotPtr CommitStep(std::string operation, delta::TextMap parameters);
 
   delta::TableSpec spec;
 
  private:
   Context& context_;
-  OpenTable table_;
-  delta::Transaction transaction_;
+  TableWrite write_;
 };
 
 void Alter(const ast::AddColumns& action, Alteration& alteration);

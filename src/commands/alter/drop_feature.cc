@@ -25,8 +25,8 @@ void RemoveVectors(Alteration& alteration) {
   const OpenTable& table = alteration.table();
   if (alteration.spec.properties.erase(delta::property::kDeletionVectors) > 0) {
     alteration.Apply();
-    alteration.Commit("UNSET TBLPROPERTIES",
-                      {{"properties", Format("[\"{}\"]", delta::property::kDeletionVectors)}});
+    alteration.CommitStep("UNSET TBLPROPERTIES",
+                          {{"properties", Format("[\"{}\"]", delta::property::kDeletionVectors)}});
   }
   if (HasVectors(*table.table->Latest(alteration.context().workers()))) {
     Context& context = alteration.context();

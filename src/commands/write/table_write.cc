@@ -18,49 +18,13 @@ TableWrite::TableWrite(Context& context, OpenTable table)
       upload_(context.store().BeginUpload()),
       user_metadata_(context.settings().Find(kUserMetadata)) {}
 
-TableWrite::TableWrite(Context& context, OpenTable table, const ast::Options& options)
+TableWrite::TableWrite(Context& context, OpenTable table, const ast::Options& options,
+                       WriteKind kind)
     : TableWrite(context, std::move(table)) {
   if (auto own = FindOption(options, "userMetadata")) user_metadata_ = std::move(own);
-  ReadTransactionId(options);
-  if (!id_) return;
-
-  const std::optional<int64_t> stored =
-      table_.snapshot ? transaction_.ReadTransactionVersion(id_->app_id) : std::nullopt;
-  is_replay_ = stored >= id_->version;
-  if (is_replay_) ClaimTransactionId();
-}
-
-void TableWrite::ReadTransactionId(const ast::Options& options) {
-  std::optional<std::string> app_id = FindOption(options, "txnAppId");
-  std::optional<std::string> version = FindOption(options, "txnVersion");
-  if (!app_id && !version) {
-    app_id = context_.settings().Find(kTxnAppId);
-    version = context_.settings().Find(kTxnVersion);
-    id_from_session_ = true;
-  }
-  if (app_id.has_value() != version.has_value()) {
-    Fail("DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS",
-         "txnAppId and txnVersion go together: give both, or neither.");
-  }
-  if (app_id) id_ = {*app_id, ParseWholeNumber("txnVersion", *version)};
-}
-
-// Spark would silently drop a second statement that runs under the same settings.
-void TableWrite::ClaimTransactionId() {
-  if (!id_from_session_ || context_.explains()) return;
-  context_.session().Update([&](SessionVariables& variables) {
-    const std::pair claim(id_->version, context_.fingerprint());
-    auto& owner = variables.transaction_owners.try_emplace({table_.place.root, id_->app_id}, claim)
-                      .first->second;
-    if (is_replay_ && owner.first == claim.first && owner.second != claim.second) {
-      Fail("TRANSACTION_VERSION_REUSED",
-           "Another statement has already written to {} as version {} of '{}', so this one would "
-           "be dropped. Raise txnVersion first.",
-           table_.place.ToString(), id_->version, id_->app_id);
-    }
-    owner = claim;
-    if (variables.settings.IsTrue(kTxnAutoReset)) variables.settings.Reset(kTxnVersion);
-  });
+  identified_ = MakeIdentifiedWrite(context, options, kind);
+  job_ = identified_ ? identified_.get() : context.job();
+  is_replay_ = job_ != nullptr && job_->IsDone(table_, transaction_, context);
 }
 
 std::shared_ptr<const delta::Definition> TableWrite::ShareDefinition() const {
@@ -144,6 +108,9 @@ void TableWrite::Commit(std::string operation, delta::TextMap parameters, Metric
                         int64_t affected_rows) {
   if (context_.explains()) throw Planned();
   FinishFiles();
+  delta::Operation described{std::move(operation), std::move(parameters), std::move(metrics),
+                             user_metadata_};
+  if (job_ != nullptr) job_->Record(*this, described);
   for (delta::DataFile& file : result_.removed) {
     transaction_.Remove(std::move(file));
   }
@@ -153,27 +120,25 @@ void TableWrite::Commit(std::string operation, delta::TextMap parameters, Metric
   for (delta::DataFile& file : result_.change_files) {
     transaction_.AddChangeFile(std::move(file));
   }
-  if (id_) transaction_.SetTransactionVersion(id_->app_id, id_->version);
   if (affected_rows == 0 && transaction_.empty()) return;
 
   for (ScanLog::Entry& scan : context_.ScansOf(table_.place)->Take()) {
     transaction_.RecordRead(std::move(scan.predicate), scan.files);
   }
   const auto elapsed = std::chrono::steady_clock::now() - start_;
-  metrics.emplace_back("executionTimeMs", elapsed / std::chrono::milliseconds(1));
+  described.metrics.emplace_back("executionTimeMs", elapsed / std::chrono::milliseconds(1));
   if (result_.kept_files + result_.copied_chunks + result_.patched_chunks + result_.encoded_chunks >
       0) {
-    metrics.insert(metrics.end(), {{"numUnchangedFiles", result_.kept_files},
-                                   {"numCopiedColumnChunks", result_.copied_chunks},
-                                   {"numPatchedColumnChunks", result_.patched_chunks},
-                                   {"numEncodedColumnChunks", result_.encoded_chunks}});
+    described.metrics.insert(described.metrics.end(),
+                             {{"numUnchangedFiles", result_.kept_files},
+                              {"numCopiedColumnChunks", result_.copied_chunks},
+                              {"numPatchedColumnChunks", result_.patched_chunks},
+                              {"numEncodedColumnChunks", result_.encoded_chunks}});
   }
 
   context_.workers().CheckCancelled();
-  transaction_.Commit(
-      {std::move(operation), std::move(parameters), std::move(metrics), user_metadata_},
-      upload_.get());
-  if (id_) ClaimTransactionId();
+  transaction_.Commit(described, upload_.get());
+  if (job_ != nullptr) job_->OnCommitted();
 }
 
 std::optional<std::string> FindOption(const ast::Options& options, std::string_view name) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "commands/rerun/transaction_id.h"
 #include "commands/session/context.h"
 #include "commands/write/outputs.h"
 #include "delta/transaction.h"
@@ -38,7 +39,8 @@ class TableWrite {
   TableWrite(Context& context, OpenTable table);
   // `table` has no snapshot if it is to be created. `options` may hold txnAppId, txnVersion and
   // userMetadata, which come before the session's.
-  TableWrite(Context& context, OpenTable table, const ast::Options& options);
+  TableWrite(Context& context, OpenTable table, const ast::Options& options,
+             WriteKind kind = WriteKind::kChange);
 
   Context& context() const { return context_; }
   const OpenTable& table() const { return table_; }
@@ -48,8 +50,8 @@ class TableWrite {
   const delta::Definition& definition() const { return transaction_.definition(); }
   std::shared_ptr<const delta::Definition> ShareDefinition() const;
 
-  // Whether the table already holds this write's transaction id. The statement must then do
-  // nothing, and return Skipped.
+  // Whether the table already holds this write's transaction id, or its script's or stream's
+  // record of it. The statement must then do nothing, and return Skipped.
   bool is_replay() const { return is_replay_; }
   // `rows` with one more column, `skipped`, which is true.
   static Rows Skipped(Rows rows);
@@ -74,9 +76,6 @@ class TableWrite {
               int64_t affected_rows);
 
  private:
-  void ReadTransactionId(const ast::Options& options);
-  void ClaimTransactionId();
-
   Context& context_;
   OpenTable table_;
   delta::Transaction transaction_;
@@ -84,8 +83,8 @@ class TableWrite {
   std::optional<Outputs> outputs_;
   TaskResult result_;
   std::optional<std::string> user_metadata_;
-  std::optional<delta::AppTransaction> id_;
-  bool id_from_session_ = false;
+  std::unique_ptr<Job> identified_;
+  Job* job_ = nullptr;  // That, or the context's, or null.
   bool is_replay_ = false;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
