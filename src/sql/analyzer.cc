@@ -23,13 +23,19 @@ DataType ParseTypeOrColumns(std::string_view text) {
   }
 }
 
-Attributes AttributesOf(const ScopeRelation& relation) {
+Attributes AttributesOf(const ScopeRelation& relation, Context& context) {
   std::vector<std::string> names;
   for (size_t i = 0; i < relation.schema.size(); ++i) {
     names.push_back(Format("{}.c{}", relation.alias, relation.first_column + i));
   }
   return analysis::TableAttributes(relation.schema, names, relation.qualifier,
-                                   relation.hidden_columns);
+                                   relation.hidden_columns, context);
+}
+
+// For looking names up. The terms go into no statement.
+Attributes NamesOf(const ScopeRelation& relation) {
+  Context apart;
+  return AttributesOf(relation, apart);
 }
 
 // The VALUES that `query` consists of, or null.
@@ -47,7 +53,7 @@ const ast::Values* BareValues(const ast::Query& query) {
 // Walks as far along `name` as it can. `missing` gets what is left.
 std::vector<size_t> WalkTarget(const ast::Name& name, const ScopeRelation& relation,
                                analysis::NameView& missing) {
-  Attributes attributes = AttributesOf(relation);
+  Attributes attributes = NamesOf(relation);
   attributes.resize(attributes.size() - relation.hidden_columns);
   missing = name;
   const auto match = analysis::AttributeIndex(attributes).Find(name);
@@ -136,7 +142,7 @@ AnalyzedExpression Analyzer::AnalyzeExpression(const ast::Expression& expression
   Attributes attributes;
   for (size_t relation = 0; relation < scope.size(); ++relation) {
     size_t column = 0;
-    for (Attribute& attribute : AttributesOf(scope[relation])) {
+    for (Attribute& attribute : AttributesOf(scope[relation], state_->environment.context())) {
       attribute.origin = Mention{relation, {column++}};
       attributes.push_back(std::move(attribute));
     }
@@ -178,7 +184,7 @@ std::optional<std::vector<size_t>> FindAssignmentTarget(const ast::Name& name,
 std::vector<size_t> ResolveAssignmentTarget(const ast::Name& name, const ScopeRelation& relation) {
   analysis::NameView missing;
   std::vector<size_t> path = WalkTarget(name, relation, missing);
-  if (path.empty()) analysis::FailUnresolved(name, AttributesOf(relation));
+  if (path.empty()) analysis::FailUnresolved(name, NamesOf(relation));
   if (!missing.empty()) {
     Fail("FIELD_NOT_FOUND", "{} cannot be assigned: its struct has no field {}.",
          analysis::Quoted(name), analysis::Quoted(missing[0]));

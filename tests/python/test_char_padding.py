@@ -20,3 +20,17 @@ def test_char_that_another_writer_left_short_is_padded_on_read(
 
     spark.sql(f"CREATE TABLE copied AS SELECT * FROM {table}")
     assert {row.code for row in spark.table("copied").collect()} == {"é  ", "abc", None}
+
+
+def test_char_is_padded_inside_nested_types_too(spark: SparkSession, tmp_path: Path) -> None:
+    table = f"delta.`{tmp_path / 'codes'}`"
+    columns = "s STRUCT<c CHAR(3), n INT>, a ARRAY<CHAR(2)>, m MAP<CHAR(2), CHAR(3)>"
+    spark.sql(f"CREATE TABLE {table} ({columns})")
+    short = """VALUES (named_struct('c', 'x', 'n', 1), array('y', NULL), map('k', 'v')),
+                      (NULL, NULL, NULL)"""
+    rows = spark.sql(short).toDF("s", "a", "m").toArrow()
+    deltalake.write_deltalake(tmp_path / "codes", rows, mode="append")
+
+    read = [tuple(row) for row in spark.sql(f"SELECT * FROM {table}").collect()]
+    assert read == [(("x  ", 1), ["y ", None], {"k ": "v  "}), (None, None, None)]
+    assert spark.sql(f"UPDATE {table} SET s.n = 2 WHERE s.c = 'x  '").collect()[0][0] == 1

@@ -4,6 +4,7 @@
 
 #include "base/calendar.h"
 #include "base/error.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "commands/session/catalog.h"
 #include "delta/history.h"
@@ -12,6 +13,26 @@
 #include "engine/spooled_source.h"
 
 namespace bayou::commands {
+namespace {
+
+std::vector<std::string> FoldersIn(const std::string& folder, const Context& context) {
+  std::vector<std::string> names;
+  for (const store::ObjectInfo& entry : context.store().List(folder)) {
+    if (entry.is_folder && !entry.name.starts_with('.')) names.push_back(entry.name);
+  }
+  return names;
+}
+
+std::string SuggestTable(const TablePlace& place, const Context& context) {
+  std::vector<std::string> names =
+      FoldersIn(context.warehouse().FolderOf({place.name[0], place.name[1]}), context);
+  for (const auto& [name, view] : context.variables().views) {
+    names.push_back(name);
+  }
+  return Suggest(place.name.back(), names);
+}
+
+}  // namespace
 
 void Rows::Add(const std::vector<Value>& row) {
   for (size_t i = 0; i < row.size(); ++i) {
@@ -58,8 +79,9 @@ std::shared_ptr<const View> Context::FindView(const ast::Name& name, const NameS
 SchemaName Context::RequireSchema(const ast::Name& name) const {
   SchemaName schema = Warehouse::ResolveSchema(name, scope_.schema);
   if (!warehouse().Exists(schema)) {
-    Fail("SCHEMA_NOT_FOUND", "There is no schema {}.{}. Make it with CREATE SCHEMA.",
-         schema.catalog, schema.schema);
+    Fail("SCHEMA_NOT_FOUND", "There is no schema {}.{}.{} CREATE SCHEMA makes one.", schema.catalog,
+         schema.schema,
+         Suggest(schema.schema, FoldersIn(warehouse().root() + "/" + schema.catalog, *this)));
   }
   return schema;
 }
@@ -79,8 +101,8 @@ OpenTable Context::RequireTable(const TablePlace& place) {
     if (!store().Stat(place.root)) Fail("PATH_NOT_FOUND", "Path does not exist: {}.", place.root);
     Fail("DELTA_MISSING_DELTA_TABLE", "{} is not a Delta table.", place.root);
   }
-  Fail("TABLE_OR_VIEW_NOT_FOUND", "There is no table or view {}. Its folder would be {}.",
-       place.ToString(), place.root);
+  Fail("TABLE_OR_VIEW_NOT_FOUND", "There is no table or view {}. Its folder would be {}.{}",
+       place.ToString(), place.root, SuggestTable(place, *this));
 }
 
 OpenTable Context::RequireTable(const ast::Name& name) {

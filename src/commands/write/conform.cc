@@ -8,6 +8,7 @@
 #include "sql/functions/cast.h"
 #include "sql/functions/compose.h"
 #include "sql/functions/literal.h"
+#include "sql/functions/nested.h"
 #include "sql/parser.h"
 
 namespace bayou::commands {
@@ -65,27 +66,6 @@ Term ConformStruct(const Term& value, const DataType& type, const std::string& n
   });
 }
 
-Term LimitLength(const Term& value, std::span<const size_t> path, const sql::LengthLimit& limit,
-                 const std::string& column, sql::Context& terms) {
-  if (path.empty()) return sql::FitLength(value, limit.length, limit.padded, column);
-
-  const auto limit_if_on_path = [&](size_t position) -> sql::Transform {
-    return [&, position](const Term& part) {
-      return position == path[0] ? LimitLength(part, path.subspan(1), limit, column, terms) : part;
-    };
-  };
-  if (value.type.id() == TypeId::kArray) {
-    return sql::TransformArray(value, terms, limit_if_on_path(0));
-  }
-  if (value.type.id() == TypeId::kMap) {
-    return sql::TransformMap(value, terms, limit_if_on_path(0), limit_if_on_path(1));
-  }
-  return sql::Let(value, terms, [&](const Term& whole) {
-    const auto field = [&](size_t i) { return limit_if_on_path(i)(sql::GetField(whole, i)); };
-    return sql::NullWhereNull(whole, BuildStruct(value.type, field));
-  });
-}
-
 }  // namespace
 
 Term Conform(const Term& value, const DataType& type, const std::string& name,
@@ -111,7 +91,9 @@ Term Conform(const Term& value, const DataType& type, const std::string& name,
 
 Term LimitLengths(Term value, const Field& column, sql::Context& terms) {
   for (const sql::LengthLimit& limit : sql::ParseLengthLimits(column)) {
-    value = LimitLength(value, limit.path, limit, column.name, terms);
+    value = sql::TransformAt(value, limit.path, terms, [&](const Term& text) {
+      return sql::FitLength(text, limit.length, limit.padded, column.name);
+    });
   }
   return value;
 }

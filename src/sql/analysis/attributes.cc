@@ -1,11 +1,12 @@
 #include "sql/analysis/attributes.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "base/error.h"
+#include "base/suggestion.h"
 #include "base/text.h"
+#include "sql/functions/nested.h"
 #include "sql/parser.h"
 
 namespace bayou::sql::analysis {
@@ -14,33 +15,21 @@ namespace {
 // A catalog, a schema and a table.
 constexpr size_t kMaxQualifier = 3;
 
-// Like Spark, this pads a CHAR as it is read, since not every writer has.
-Term ColumnTerm(const std::string& sql, const Field& column) {
-  Term term{.sql = sql, .type = column.type, .nullable = column.nullable, .name = column.name};
-  if (column.type.id() != TypeId::kString) return term;
-  const std::vector<LengthLimit> limits = ParseLengthLimits(column);
-  if (!limits.empty() && limits[0].padded) {
-    term.char_length = limits[0].length;
-    term.sql = Format("({0} || repeat(' ', {1} - length({0})))", sql, term.char_length);
-  }
-  return term;
+Term Pad(Term text, int length) {
+  text.sql = Format("({0} || repeat(' ', {1} - length({0})))", text.sql, length);
+  return text;
 }
 
-// Levenshtein's, over the start of long names.
-size_t EditDistance(std::string_view left, std::string_view right) {
-  constexpr size_t kCompared = 100;
-  left = left.substr(0, kCompared);
-  right = right.substr(0, kCompared);
-  std::vector<size_t> row(right.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : left) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i < row.size(); ++i) {
-      const size_t replaced = diagonal + (letter == right[i - 1] ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
-    }
+// Like Spark, this pads a CHAR as it is read, since not every writer has.
+Term ColumnTerm(const std::string& sql, const Field& column, Context& context) {
+  Term term{.sql = sql, .type = column.type, .nullable = column.nullable, .name = column.name};
+  for (const LengthLimit& limit : ParseLengthLimits(column)) {
+    if (!limit.padded) continue;
+    const auto pad = [&](const Term& text) { return Pad(text, limit.length); };
+    term.sql = TransformAt(term, limit.path, context, pad).sql;
+    if (limit.path.empty()) term.char_length = limit.length;
   }
-  return row.back();
+  return term;
 }
 
 ast::Name NameOf(const Attribute& attribute, bool qualified) {
@@ -67,13 +56,13 @@ Term Stored(std::string sql, const Term& term) {
 }
 
 Attributes TableAttributes(const Schema& schema, NameView names, const ast::Name& qualifier,
-                           size_t hidden_columns) {
+                           size_t hidden_columns, Context& context) {
   const auto shared_qualifier = std::make_shared<const ast::Name>(qualifier);
   Attributes attributes;
   attributes.reserve(schema.size());
   for (size_t i = 0; i < schema.size(); ++i) {
     const bool hidden = i + hidden_columns >= schema.size();
-    attributes.push_back({.term = ColumnTerm(names[i], schema[i]),
+    attributes.push_back({.term = ColumnTerm(names[i], schema[i], context),
                           .qualifier = shared_qualifier,
                           .visibility = hidden ? Visibility::kHidden : Visibility::kVisible});
   }
@@ -169,7 +158,8 @@ size_t RequireField(const DataType& type, std::string_view name) {
   }
   const std::optional<size_t> position = FindField(type.fields(), name);
   if (!position) {
-    Fail("FIELD_NOT_FOUND", "There is no field {} in {}.", Quoted(name), Describe(type));
+    Fail("FIELD_NOT_FOUND", "There is no field {} in {}.{}", Quoted(name), Describe(type),
+         SuggestField(name, type.fields()));
   }
   return *position;
 }

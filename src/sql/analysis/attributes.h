@@ -45,7 +45,7 @@ Term Stored(std::string sql, const Term& term);
 
 // The attributes of a table, whose columns DuckDB calls `names`.
 Attributes TableAttributes(const Schema& schema, NameView names, const ast::Name& qualifier,
-                           size_t hidden_columns);
+                           size_t hidden_columns, Context& context);
 
 // Gives new names to the visible attributes, if `names` has any. Hidden ones are dropped then.
 void Rename(Attributes& attributes, NameView names);

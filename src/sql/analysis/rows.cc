@@ -95,9 +95,9 @@ Rows Expose(const Block& block, Statement& statement) {
 
 Rows Expose(const Source& source, Statement& statement) {
   const std::vector<std::string> names = NewColumnNames(source.schema.size(), statement);
-  Rows rows{
-      .from = Aliased(source.from, names, statement),
-      .attributes = TableAttributes(source.schema, names, source.qualifier, source.hidden_columns)};
+  Rows rows{.from = Aliased(source.from, names, statement),
+            .attributes = TableAttributes(source.schema, names, source.qualifier,
+                                          source.hidden_columns, statement.context)};
   std::vector<size_t> columns(names.size());
   std::iota(columns.begin(), columns.end(), 0);
   rows.origin = {rows.from, {source.from, std::move(columns)}, names};

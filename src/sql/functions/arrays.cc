@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/interval_text.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "sql/functions/coercion.h"
 #include "sql/functions/compose.h"
@@ -42,7 +43,8 @@ size_t FindNamedField(Invocation& call, const DataType& type) {
   const auto* name = call[1].literal ? std::get_if<std::string>(&*call[1].literal) : nullptr;
   if (!name) Fail("INVALID_EXTRACT_FIELD_TYPE", "The name of a field must be a string literal.");
   if (const std::optional<size_t> position = FindField(type.fields(), *name)) return *position;
-  Fail("FIELD_NOT_FOUND", "There is no field {} in {}.", SpellName(*name), type.ToString());
+  Fail("FIELD_NOT_FOUND", "There is no field {} in {}.{}", SpellName(*name), type.ToString(),
+       SuggestField(*name, type.fields()));
 }
 
 Term MapValue(Invocation& call) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "base/text_cursor.h"
 #include "sql/functions/table.h"
@@ -78,6 +79,16 @@ std::vector<std::string_view> MatchParameters(const Invocation& call) {
   return kinds;
 }
 
+std::string SuggestFunction(std::string_view wanted) {
+  std::vector<std::string> names;
+  for (const Family& family : AllFamilies()) {
+    for (const Function& function : family.functions) {
+      names.emplace_back(function.name);
+    }
+  }
+  return Suggest(wanted, names);
+}
+
 }  // namespace
 
 std::optional<FunctionKind> FindFunctionKind(std::string_view name) {
@@ -88,8 +99,8 @@ std::optional<FunctionKind> FindFunctionKind(std::string_view name) {
 Term Apply(Call call, Context& context) {
   const Entry* entry = FindEntry(call.name);
   if (!entry) {
-    Fail("UNRESOLVED_ROUTINE", "There is no function {}. docs/functions.md lists them all.",
-         SpellName(call.name));
+    Fail("UNRESOLVED_ROUTINE", "There is no function {}.{} SHOW FUNCTIONS lists them all.",
+         SpellName(call.name), SuggestFunction(call.name));
   }
   CheckModifiers(call, entry->kind);
 

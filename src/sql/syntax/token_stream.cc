@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "sql/parser.h"
+#include "sql/syntax/caret.h"
 
 namespace bayou::sql {
 namespace {
@@ -216,8 +217,9 @@ std::string TokenStream::TextSince(size_t start) const {
 void TokenStream::Reject(std::string_view error_class, std::string_view message) const {
   const std::string_view before(text_.begin(), Peek().text.begin());
   const std::string_view line = before.substr(before.rfind('\n') + 1);
-  Fail(error_class, "{} (line {}, column {}).", message, std::ranges::count(before, '\n') + 1,
-       line.size() - std::ranges::count_if(line, IsContinuationByte) + 1);
+  Fail(error_class, "{} (line {}, column {}).{}", message, std::ranges::count(before, '\n') + 1,
+       line.size() - std::ranges::count_if(line, IsContinuationByte) + 1,
+       PointAt(text_, before.size()));
 }
 
 void TokenStream::Unexpected(std::string_view expected) const {
