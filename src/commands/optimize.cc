@@ -43,7 +43,8 @@ FieldPath ResolveDimension(const ast::Name& name, const delta::Definition& table
   }
   if (table.IsPartitionColumn((*path)[0])) {
     Fail("DELTA_ZORDERING_ON_PARTITION_COLUMN",
-         "{} is a partition column, so its rows lie together already.", SpellDotted(name));
+         "{} is a partition column. Z-Ordering can only be performed on data columns.",
+         SpellDotted(name));
   }
 
   ColumnPath physical;
@@ -111,7 +112,7 @@ Rows Run(const ast::Optimize& statement, Context& context) {
 
   Workers& workers = context.workers();
   std::vector<std::vector<delta::DataFile>> written(bins.size());
-  workers.ForEach(bins.size(), [&](size_t i) {
+  workers.ForEach("writing", bins.size(), [&](size_t i) {
     written[i] = dimensions.empty() ? Compact(bins[i], write.outputs(), workers)
                                     : Cluster(bins[i], dimensions, file_bytes, write.outputs(),
                                               *context.spool(), workers);
@@ -130,7 +131,9 @@ Rows Run(const ast::Optimize& statement, Context& context) {
   parameters.insert(parameters.end(), {{"zOrderBy", is_clustered ? "[]" : columns},
                                        {"clusterBy", is_clustered ? columns : "[]"},
                                        {"auto", "false"}});
-  return CommitRearranging(write, "OPTIMIZE", std::move(parameters), considered);
+  return CommitRearranging(
+      write, "OPTIMIZE", std::move(parameters), considered,
+      statement.zorder_by.empty() ? std::nullopt : std::optional(std::ssize(bins)));
 }
 
 }  // namespace bayou::commands

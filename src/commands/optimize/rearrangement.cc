@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "commands/inspect/describe.h"
 #include "commands/write/partition_filter.h"
 
 namespace bayou::commands {
@@ -47,6 +49,29 @@ Column DescribeSizes(const std::vector<delta::DataFile>& files, int64_t bytes) {
       .Finish();
 }
 
+// Spark has more fields, which tell of the cubes that it merged.
+Column DescribeZOrder(std::optional<int64_t> cubes) {
+  const Column row = StructBuilder()
+                         .Add("strategyName", Column::Repeat(TypeId::kString, "all", 1))
+                         .Add("numOutputCubes", cubes.value_or(0))
+                         .Finish();
+  return cubes ? row : Column::Repeat(row.type, {}, 1);
+}
+
+// A column in `expression` that does not partition the table.
+std::optional<std::string> OtherColumn(const ast::Expression& expression,
+                                       const delta::Definition& table) {
+  if (const auto* reference = std::get_if<ast::Reference>(&expression.node)) {
+    const std::optional<size_t> column = FindField(table.schema(), reference->name[0]);
+    if (column && !table.IsPartitionColumn(*column)) return reference->name[0];
+  }
+  std::optional<std::string> found;
+  ast::ForEachChild(expression, [&](const ast::Expression& child) {
+    if (!found) found = OtherColumn(child, table);
+  });
+  return found;
+}
+
 }  // namespace
 
 std::vector<delta::DataFile> StartRearranging(TableWrite& write,
@@ -54,8 +79,12 @@ std::vector<delta::DataFile> StartRearranging(TableWrite& write,
   Context& context = write.context();
   auto files = FilesOfPartitions(write.table(), "", where ? where->tree.get() : nullptr, context);
   if (!files) {
+    // Scripts look for these words of Spark's.
     Fail("DELTA_NON_PARTITION_COLUMN_REFERENCE",
-         "The condition {} may mention only partition columns.", where->text);
+         "Predicate references non-partition column '{}'. Only the partition columns may be "
+         "referenced: [{}]",
+         OtherColumn(*where->tree, write.definition()).value_or(where->text),
+         Join(write.definition().metadata().partition_columns, ", "));
   }
   context.ScansOf(write.table().place)->Take();
   write.transaction().OnlyRearrangeRows();
@@ -64,7 +93,7 @@ std::vector<delta::DataFile> StartRearranging(TableWrite& write,
 }
 
 Rows CommitRearranging(TableWrite& write, std::string operation, delta::TextMap parameters,
-                       size_t considered_files) {
+                       size_t considered_files, std::optional<int64_t> cubes) {
   const FileCounts counts = write.CountFiles();
   const TaskResult& files = write.FinishFiles();
   std::set<delta::TextMap> partitions;
@@ -78,6 +107,7 @@ Rows CommitRearranging(TableWrite& write, std::string operation, delta::TextMap 
           .Add("filesAdded", DescribeSizes(files.added, counts.added_bytes))
           .Add("filesRemoved", DescribeSizes(files.removed, counts.removed_bytes))
           .Add("partitionsOptimized", std::ssize(partitions))
+          .Add("zOrderStats", DescribeZOrder(cubes))
           .Add("totalConsideredFiles", static_cast<int64_t>(considered_files))
           .Add("totalFilesSkipped", static_cast<int64_t>(considered_files) - counts.removed_files)
           .Finish();
@@ -91,7 +121,7 @@ Rows CommitRearranging(TableWrite& write, std::string operation, delta::TextMap 
                0);
 
   Rows rows({{"path", TypeId::kString}, {"metrics", metrics.type}});
-  rows.Add({"file:" + write.table().place.root});
+  rows.Add({SpellLocation(write.table().place.root)});
   rows.batch.columns[1] = std::move(metrics);
   return rows;
 }

@@ -15,8 +15,8 @@ namespace bayou::commands {
 std::vector<delta::DataFile> StartRearranging(TableWrite& write,
                                               const std::optional<ast::WrittenExpression>& where);
 
-// Commits, and returns Spark's `path` and `metrics`.
+// Commits, and returns Spark's `path` and `metrics`. `cubes` counts the bins that were Z-ordered.
 Rows CommitRearranging(TableWrite& write, std::string operation, delta::TextMap parameters,
-                       size_t considered_files);
+                       size_t considered_files, std::optional<int64_t> cubes = std::nullopt);
 
 }  // namespace bayou::commands
