@@ -2,12 +2,13 @@
 
 #include <functional>
 
-#include "bayou/session.h"
+#include "bayou/control.h"
 
 namespace bayou::python {
 
-// Runs `work` without the GIL. If a Python signal handler raises meanwhile, as Ctrl-C's does, it
-// interrupts `session`, waits for `work` to end, and throws that exception.
-void RunInterruptibly(Session& session, const std::function<void()>& work);
+// Runs `work` without the GIL, and shows the progress of what it does under `control`. If a Python
+// signal handler raises meanwhile, as Ctrl-C's does, it cancels `control`, waits for `work` to end,
+// and throws that exception.
+void RunInterruptibly(Control& control, const std::function<void()>& work);
 
 }  // namespace bayou::python

@@ -52,8 +52,9 @@ struct ResultHandle {
 
   nb::capsule Export(ArrowArrayStream (Result::*produce)(Control*) const) const {
     ArrowArrayStream stream{};
+    Control control;
     try {
-      RunInterruptibly(*session, [&] { stream = ((*result).*produce)(nullptr); });
+      RunInterruptibly(control, [&] { stream = ((*result).*produce)(&control); });
     } catch (...) {
       if (stream.release != nullptr) stream.release(&stream);
       throw;
@@ -71,25 +72,28 @@ class SessionHandle {
 
   ResultHandle Sql(std::string_view statement, std::map<std::string, std::string> named,
                    std::vector<std::string> positional,
-                   const std::map<std::string, ResultHandle>& tables) {
-    Parameters parameters{.named = std::move(named), .positional = std::move(positional)};
+                   const std::map<std::string, ResultHandle>& tables, bool dry_run) {
+    Parameters parameters{
+        .named = std::move(named), .positional = std::move(positional), .dry_run = dry_run};
     for (const auto& [name, table] : tables)
       parameters.tables.emplace(name, *table.result);
-    return Produce([&] { return session_->Sql(statement, parameters); });
+    return Produce(
+        [&](Control& control) { return session_->Sql(statement, parameters, &control); });
   }
 
   ResultHandle FromArrow(const nb::capsule& capsule) {
     auto* stream = static_cast<ArrowArrayStream*>(capsule.data(kStreamCapsule));
     if (stream->release == nullptr) throw nb::value_error("This Arrow stream was already read.");
-    return Produce([&] { return session_->FromArrow(stream); });
+    return Produce([&](Control&) { return session_->FromArrow(stream); });
   }
 
   void Interrupt() { session_->Interrupt(); }
 
  private:
-  ResultHandle Produce(const std::function<Result()>& make) {
+  ResultHandle Produce(const std::function<Result(Control&)>& make) {
+    Control control;
     std::optional<Result> result;
-    RunInterruptibly(*session_, [&] { result = make(); });
+    RunInterruptibly(control, [&] { result = make(control); });
     return {session_, Share(std::move(*result))};
   }
 
@@ -120,6 +124,7 @@ void Define(nb::module_& module) {
       .def_prop_ro("is_deterministic",
                    [](const ResultHandle& self) { return self.result->is_deterministic(); })
       .def_prop_ro("is_query", [](const ResultHandle& self) { return self.result->is_query(); })
+      .def_prop_ro("is_dry_run", [](const ResultHandle& self) { return self.result->is_dry_run(); })
       .def("schema_json", [](const ResultHandle& self) { return self.result->SchemaJson(); })
       .def("collect", [](const ResultHandle& self) { return self.Export(&Result::Collect); })
       .def("stream", [](const ResultHandle& self) { return self.Export(&Result::Stream); })
@@ -129,7 +134,8 @@ void Define(nb::module_& module) {
 
   nb::class_<SessionHandle>(module, "Session")
       .def(nb::init<std::string, std::map<std::string, std::string>>())
-      .def("sql", &SessionHandle::Sql)
+      .def("sql", &SessionHandle::Sql, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg("dry_run") = false)
       .def("from_arrow", &SessionHandle::FromArrow)
       .def("interrupt", &SessionHandle::Interrupt, nb::call_guard<nb::gil_scoped_release>());
 

@@ -39,6 +39,7 @@ struct GlobalState : duckdb::GlobalTableFunctionState {
   ScanLayout layout;
   std::unique_ptr<Scan> scan;
   std::atomic<size_t> next_part = 0;
+  std::atomic<int64_t> finished_parts = 0;
 };
 
 struct LocalState : duckdb::LocalTableFunctionState {
@@ -113,7 +114,10 @@ void Produce(ClientContext&, duckdb::TableFunctionInput& input, duckdb::DataChun
         local.part = part;
         local.reader = global.scan->OpenPart(part);
       }
-      if (!local.scanner.ScanWindow(*local.reader, output)) local.reader.reset();
+      if (local.scanner.ScanWindow(*local.reader, output)) continue;
+      local.reader.reset();
+      const auto parts = static_cast<int64_t>(global.scan->part_count());
+      global.query.workers().Report({"reading", ++global.finished_parts, parts});
     }
   });
 }
