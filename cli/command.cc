@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include <charconv>
 #include <utility>
 
 namespace bayou::cli {
@@ -13,6 +14,16 @@ Argument Assignments(const std::string& names, std::string help,
     take(argument.substr(0, equals), argument.substr(equals + 1));
   };
   return {names, "NAME=VALUE", std::move(help), split, /*required=*/false, /*repeats=*/true};
+}
+
+int64_t ParseCount(const std::string& name, const std::string& text) {
+  int64_t count = 0;
+  const char* end = text.data() + text.size();
+  const std::from_chars_result result = std::from_chars(text.data(), end, count);
+  if (result.ec != std::errc() || result.ptr != end || count < 0) {
+    throw UsageError(name + " takes a whole number, and not " + text + ".");
+  }
+  return count;
 }
 
 }  // namespace bayou::cli

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <stdexcept>
 #include <string>
@@ -37,5 +38,8 @@ struct Command {
 // An option that may repeat, and whose values are NAME=VALUE.
 Argument Assignments(const std::string& names, std::string help,
                      std::function<void(const std::string&, const std::string&)> take);
+
+// The value of the option `name`, which is a whole number from 0.
+int64_t ParseCount(const std::string& name, const std::string& text);
 
 }  // namespace bayou::cli

@@ -1,4 +1,4 @@
-// The subcommands. Each is defined in the file of its name.
+// The subcommands. The files that end in _command.cc or _commands.cc define them.
 
 #pragma once
 
@@ -9,11 +9,15 @@
 namespace bayou::cli {
 
 Command SqlCommand();
+Command ShellCommand();
+Command HistoryCommand();
+Command DiffCommand();
+Command DescribeCommand();
 
 // In the order of `bayou --help`.
 inline std::vector<Command> AllCommands() {
   return {
-      SqlCommand(),
+      ShellCommand(), SqlCommand(), HistoryCommand(), DiffCommand(), DescribeCommand(),
   };
 }
 

@@ -1,11 +1,14 @@
 // Parses the command line, runs the subcommand, and turns its outcome into an exit status.
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <iterator>
 #include <string>
 #include <vector>
 
 #include <CLI/CLI.hpp>
+#include <unistd.h>
 
 #include "bayou/session.h"
 #include "commands.h"
@@ -52,11 +55,24 @@ int RefuseUsage(const std::string& reason, const CLI::App& app) {
   return kUsageStatus;
 }
 
+// Without a subcommand, the arguments are the shell's, or those of a script that is piped in. CLI11
+// takes them last first.
+std::vector<std::string> ArgumentsToParse(int argc, char** argv) {
+  std::vector<std::string> arguments(std::reverse_iterator(argv + argc),
+                                     std::reverse_iterator(argv + 1));
+  const std::string first = argc > 1 ? argv[1] : "-";
+  if (first.starts_with('-') && first != "-h" && first != "--help" && first != "--version") {
+    arguments.emplace_back(isatty(STDIN_FILENO) != 0 ? "shell" : "sql");
+  }
+  return arguments;
+}
+
 int Main(int argc, char** argv) {
   CLI::App app("Spark SQL on Delta Lake tables, without a JVM.", "bayou");
   app.set_version_flag("--version", "bayou " + std::string(Version()));
   app.get_formatter()->enable_footer_formatting(false);
   app.require_subcommand(1);
+  app.footer("Alone, `bayou` opens the shell. `bayou SUBCOMMAND --help` has examples.");
   const std::vector<Command> commands = AllCommands();
   for (const Command& command : commands) {
     Declare(command, app);
@@ -65,11 +81,15 @@ int Main(int argc, char** argv) {
   // A closed pipe unwinds like a failure, so that the session removes its spill files.
   std::signal(SIGPIPE, SIG_IGN);
   try {
-    app.parse(argc, argv);
+    app.parse(ArgumentsToParse(argc, argv));
     const std::string& chosen = app.get_subcommands()[0]->get_name();
     return std::ranges::find(commands, chosen, &Command::name)->run();
   } catch (const CLI::Success& request) {
     return app.exit(request);
+  } catch (const CLI::RequiredError& error) {
+    const bool is_unknown = app.get_subcommands().empty();
+    return RefuseUsage(
+        is_unknown ? "There is no subcommand " + std::string(argv[1]) + "." : error.what(), app);
   } catch (const CLI::ParseError& error) {
     return RefuseUsage(error.what(), app);
   } catch (const UsageError& error) {

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "bayou/error.h"
@@ -23,6 +24,12 @@ void WriteOutput(std::string_view text) {
       throw Error("IO_ERROR", "Cannot write to standard output: " + reason + ".");
     }
   }
+}
+
+std::optional<size_t> TerminalWidth() {
+  winsize size{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return std::nullopt;
+  return size.ws_col;
 }
 
 void ReportFailure(std::string_view message) {

@@ -5,16 +5,6 @@
 #include <utility>
 
 namespace bayou::cli {
-namespace {
-
-Format ParseFormat(const std::string& name) {
-  if (name == "table") return Format::kTable;
-  if (name == "csv") return Format::kCsv;
-  if (name == "json") return Format::kJson;
-  throw UsageError("--format takes table, csv or json, not " + name);
-}
-
-}  // namespace
 
 void AddSessionArguments(Command& command, SessionArguments& session) {
   Options& options = session.options;
@@ -50,6 +40,11 @@ Argument ParameterArgument(Parameters& parameters) {
                      });
 }
 
+Argument DryRunArgument(Parameters& parameters) {
+  return {"--dry-run", "", "Report what each write would do, and write nothing",
+          [&parameters](const std::string&) { parameters.dry_run = true; }};
+}
+
 std::string StringLiteral(const std::string& text) {
   std::string literal = "'";
   for (const char c : text) {
@@ -57,6 +52,14 @@ std::string StringLiteral(const std::string& text) {
     literal += c;
   }
   return literal + "'";
+}
+
+std::string QuotedName(const std::string& name) {
+  std::string quoted = "`";
+  for (const char c : name) {
+    quoted.append(c == '`' ? 2 : 1, c);
+  }
+  return quoted + "`";
 }
 
 }  // namespace bayou::cli

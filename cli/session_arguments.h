@@ -15,10 +15,13 @@ struct SessionArguments {
 // Adds the options that fill `session`, which must outlive `command`.
 void AddSessionArguments(Command& command, SessionArguments& session);
 
-// --param, which fills `parameters`.
+// --param and --dry-run, which fill `parameters`.
 Argument ParameterArgument(Parameters& parameters);
+Argument DryRunArgument(Parameters& parameters);
 
 // `text` as a string in Spark SQL.
 std::string StringLiteral(const std::string& text);
+// `name` in backticks.
+std::string QuotedName(const std::string& name);
 
 }  // namespace bayou::cli

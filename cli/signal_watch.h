@@ -8,7 +8,10 @@
 
 namespace bayou::cli {
 
-// Blocks SIGINT and SIGTERM in this thread, and so in the threads that it starts from now on.
+// SIGINT and SIGTERM.
+sigset_t StopSignals();
+
+// Blocks those in this thread, and so in the threads that it starts from now on.
 // Call it before opening a session, so that only a SignalWatch receives them.
 void BlockStopSignals();
 
@@ -16,14 +19,17 @@ void BlockStopSignals();
 // that has not ended the process in a few seconds, or the signal comes again, it exits at once.
 class SignalWatch {
  public:
-  explicit SignalWatch(Session& session);
+  // With kCancels, no SIGINT ends the process.
+  enum class CtrlC { kEndsProcess, kCancels };
+
+  explicit SignalWatch(Session& session, CtrlC ctrl_c = CtrlC::kEndsProcess);
   ~SignalWatch();
 
   // The signal that arrived, or 0.
   int received() const { return received_; }
 
  private:
-  void Watch(Session& session);
+  void Watch(Session& session, CtrlC ctrl_c);
 
   std::atomic<int> received_ = 0;
   std::atomic<bool> closing_ = false;

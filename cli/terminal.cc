@@ -128,4 +128,16 @@ size_t DisplayWidth(std::string_view text) {
   return width;
 }
 
+std::string CutToWidth(std::string_view text, size_t width) {
+  if (DisplayWidth(text) <= width) return std::string(text);
+  size_t end = 0;
+  for (size_t used = 1; end < text.size();) {
+    const size_t size = FirstCharacter(text.substr(end)).size;
+    used += DisplayWidth(text.substr(end, size));
+    if (used > width) break;
+    end += size;
+  }
+  return std::string(text.substr(0, end)) + "…";
+}
+
 }  // namespace bayou::cli

@@ -20,4 +20,7 @@ void AppendJsonString(std::string_view text, std::string& out);
 // The number of terminal cells that harmless text takes.
 size_t DisplayWidth(std::string_view text);
 
+// Harmless `text`, or as much of it as fits `width` cells with an ellipsis after it.
+std::string CutToWidth(std::string_view text, size_t width);
+
 }  // namespace bayou::cli

@@ -63,4 +63,16 @@ void TextRows::ThrowFailure() {
   throw Error(text.substr(1, class_end - 1), text.substr(class_end + 2));
 }
 
+std::vector<Line> FetchText(const Result& result) {
+  std::vector<Line> lines;
+  TextRows rows(result.AsText().Collect());
+  while (rows.Next()) {
+    Line& line = lines.emplace_back();
+    for (size_t i = 0; i < rows.width(); ++i) {
+      line.emplace_back(rows.Cell(i).value_or(""));
+    }
+  }
+  return lines;
+}
+
 }  // namespace bayou::cli

@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
-#include "bayou/arrow.h"
+#include "bayou/session.h"
 
 namespace bayou::cli {
 
@@ -20,6 +22,7 @@ class TextRows {
   // Moves to the next row, if there is one. Throws the stream's failure as an Error.
   bool Next();
 
+  size_t width() const { return schema_.n_children; }
   // A cell of the current row, valid until Next. Nothing for NULL.
   std::optional<std::string_view> Cell(size_t column) const;
 
@@ -31,5 +34,10 @@ class TextRows {
   ArrowArray batch_{};
   int64_t row_ = -1;
 };
+
+using Line = std::vector<std::string>;
+
+// All rows of a small result, cast to STRING. NULL is an empty string.
+std::vector<Line> FetchText(const Result& result);
 
 }  // namespace bayou::cli

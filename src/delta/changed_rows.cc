@@ -3,9 +3,11 @@
 #include <map>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "base/skipping.h"
+#include "delta/data_file.h"
 #include "delta/deletion_vector.h"
 #include "delta/open_data_file.h"
 #include "delta/partition_values.h"
@@ -101,6 +103,19 @@ class RowValues {
 };
 
 }  // namespace
+
+std::vector<DataFile> Without(const std::vector<DataFile>& files,
+                              const std::vector<DataFile>& others) {
+  std::unordered_set<std::string> identities;
+  for (const DataFile& file : others) {
+    identities.insert(IdentityOf(file));
+  }
+  std::vector<DataFile> rest;
+  for (const DataFile& file : files) {
+    if (!identities.contains(IdentityOf(file))) rest.push_back(file);
+  }
+  return rest;
+}
 
 std::vector<ChangedRows> InsertedBy(const Actions& commit) {
   return Subtract(Added(commit), Removed(commit));

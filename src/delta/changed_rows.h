@@ -22,6 +22,10 @@ struct ChangedRows {
   std::optional<DataFile> other;
 };
 
+// The `files` that are not among `others`, with the same deletion vector.
+std::vector<DataFile> Without(const std::vector<DataFile>& files,
+                              const std::vector<DataFile>& others);
+
 // Both leave out the files that only rearrange rows.
 std::vector<ChangedRows> InsertedBy(const Actions& commit);
 std::vector<ChangedRows> DeletedBy(const Actions& commit);

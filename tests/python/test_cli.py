@@ -134,10 +134,10 @@ def test_a_failure_in_the_middle_of_the_rows_is_reported() -> None:
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
-        ([], 2, "subcommand"),
+        (["sq"], 2, "no subcommand sq"),
         (["sql", "--format=xml", "SELECT 1"], 2, "xml"),
         (["sql", "--param=x", "SELECT 1"], 2, "NAME=VALUE"),
-        (["sql", "-f", "a.sql", "SELECT 1"], 2, "excludes"),
+        (["sql", "-f", "a.sql", "SELECT 1"], 2, "not both"),
         (["sql", "-f", "absent.sql"], 1, "absent.sql: No such file"),
         (["sql", "-f", "."], 1, "Is a directory"),
     ],

@@ -12,23 +12,12 @@
 #include "engine/composed_source.h"
 #include "sql/functions/cast.h"
 #include "sql/functions/literal.h"
-#include "sql/parser.h"
 
 namespace bayou::commands {
 namespace {
 
 using By = ast::TimeTravel::By;
 using Kind = delta::FileChange::Kind;
-
-sql::AsOf ToBound(const sql::Constant& bound, Context& context) {
-  if (IsNull(bound.value)) {
-    Fail("DELTA_CDC_READ_NULL_RANGE_BOUNDARY", "A change feed cannot start or end at NULL.");
-  }
-  if (bound.type.is_integral()) return {By::kVersion, std::get<int64_t>(bound.value)};
-  const sql::Term time =
-      sql::Cast(sql::Literal(bound.value, bound.type), TypeId::kTimestamp, context.terms());
-  return {By::kTimestamp, std::get<int64_t>(context.terms().evaluate(time))};
-}
 
 std::optional<sql::AsOf> FindBound(const ast::Options& options, const std::string& side,
                                    Context& context) {
@@ -38,7 +27,7 @@ std::optional<sql::AsOf> FindBound(const ast::Options& options, const std::strin
     Fail("DELTA_MULTIPLE_CDC_BOUNDARY", "Give {0}Version or {0}Timestamp, not both.", side);
   }
   if (version) return sql::AsOf{By::kVersion, ParseWholeNumber(side + "Version", *version)};
-  if (time) return ToBound({*time, TypeId::kString}, context);
+  if (time) return ToAsOf({*time, TypeId::kString}, context);
   return std::nullopt;
 }
 
@@ -53,14 +42,9 @@ int64_t FirstVersion(const delta::History& history, const sql::AsOf& start) {
 
 engine::ScanFile ToScanFile(const delta::TableFolder& folder, const delta::Definition& table,
                             const delta::FileChange& change, const TimeZone& zone) {
-  engine::ScanFile file = MakeScanFile(folder, table, change.rows.file, zone);
+  engine::ScanFile file = ScanChangedRows(folder, table, change.rows, zone);
   file.constants.insert(file.constants.end(), {change.kind == Kind::kDeleted ? "delete" : "insert",
                                                change.version, change.millis * 1000});
-  if (change.rows.other) {
-    file.hidden_rows = [folder, changed = change.rows](parquet::RowRange rows) {
-      return RowsWithin(delta::UnchangedRows(folder, changed, rows.first, rows.count), rows);
-    };
-  }
   return file;
 }
 
@@ -116,25 +100,37 @@ sql::Source Open(const OpenTable& table, const sql::AsOf& start,
 
 }  // namespace
 
-std::optional<sql::Source> CallTableChanges(std::string_view function,
-                                            std::span<const sql::Constant> arguments,
-                                            const SchemaName& current, Context& context) {
-  const bool by_path = function == "table_changes_by_path";
-  if (!by_path && function != "table_changes") return std::nullopt;
-  if (arguments.size() < 2 || arguments.size() > 3 || arguments[0].type != TypeId::kString ||
-      IsNull(arguments[0].value)) {
-    Fail("INCORRECT_NUMBER_OF_ARGUMENTS",
-         "{} takes a table as a string, a version or timestamp to start at, and maybe one to end "
-         "at.",
-         function);
+sql::AsOf ToAsOf(const sql::Constant& bound, Context& context) {
+  if (IsNull(bound.value)) {
+    Fail("DELTA_CDC_READ_NULL_RANGE_BOUNDARY", "Changes cannot start or end at NULL.");
   }
+  if (bound.type.is_integral()) return {By::kVersion, std::get<int64_t>(bound.value)};
+  const sql::Term time =
+      sql::Cast(sql::Literal(bound.value, bound.type), TypeId::kTimestamp, context.terms());
+  return {By::kTimestamp, std::get<int64_t>(context.terms().evaluate(time))};
+}
 
-  const auto& text = std::get<std::string>(arguments[0].value);
-  const ast::Name name = by_path ? ast::Name{"delta", AbsolutePath(text)} : sql::ParseName(text);
-  const OpenTable table = context.RequireTable(context.warehouse().Locate(name, current));
+engine::ScanFile ScanChangedRows(const delta::TableFolder& folder, const delta::Definition& table,
+                                 const delta::ChangedRows& changed, const TimeZone& zone) {
+  engine::ScanFile file = MakeScanFile(folder, table, changed.file, zone);
+  if (changed.other) {
+    file.hidden_rows = [folder, changed](parquet::RowRange rows) {
+      return RowsWithin(delta::UnchangedRows(folder, changed, rows.first, rows.count), rows);
+    };
+  }
+  return file;
+}
+
+sql::Source CallTableChanges(const OpenTable& table, std::span<const sql::Constant> arguments,
+                             Context& context) {
+  if (arguments.empty() || arguments.size() > 2) {
+    Fail("INCORRECT_NUMBER_OF_ARGUMENTS",
+         "table_changes takes a table, a version or timestamp to start at, and maybe one to end "
+         "at.");
+  }
   std::optional<sql::AsOf> end;
-  if (arguments.size() == 3) end = ToBound(arguments[2], context);
-  return Open(table, ToBound(arguments[1], context), end, context);
+  if (arguments.size() == 2) end = ToAsOf(arguments[1], context);
+  return Open(table, ToAsOf(arguments[0], context), end, context);
 }
 
 sql::Source OpenChangeFeed(const OpenTable& table, const ast::Options& options, Context& context) {

@@ -2,19 +2,23 @@
 
 #pragma once
 
-#include <optional>
 #include <span>
-#include <string_view>
 
 #include "commands/session/context.h"
+#include "delta/changed_rows.h"
 
 namespace bayou::commands {
 
-// table_changes('name', start [, end]) or table_changes_by_path('path', start [, end]), where a
-// number is a version and anything else a timestamp. Nothing for any other `function`.
-std::optional<sql::Source> CallTableChanges(std::string_view function,
-                                            std::span<const sql::Constant> arguments,
-                                            const SchemaName& current, Context& context);
+// A number is a version, and anything else a timestamp.
+sql::AsOf ToAsOf(const sql::Constant& bound, Context& context);
+
+// Like MakeScanFile, with all other rows of the file hidden.
+engine::ScanFile ScanChangedRows(const delta::TableFolder& folder, const delta::Definition& table,
+                                 const delta::ChangedRows& changed, const TimeZone& zone);
+
+// table_changes('name', start [, end]), whose first argument has been opened.
+sql::Source CallTableChanges(const OpenTable& table, std::span<const sql::Constant> arguments,
+                             Context& context);
 
 // The same for the options readChangeFeed, startingVersion, startingTimestamp, endingVersion and
 // endingTimestamp.

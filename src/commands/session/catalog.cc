@@ -7,6 +7,7 @@
 #include "commands/files/read_files.h"
 #include "commands/inspect/change_feed.h"
 #include "commands/inspect/describe.h"
+#include "commands/inspect/table_functions.h"
 #include "commands/session/context.h"
 #include "commands/write/table_write.h"
 #include "engine/spooled_source.h"
@@ -43,7 +44,7 @@ class ScopedCatalog final : public sql::Catalog {
 
   std::optional<sql::Source> CallTableFunction(std::string_view name,
                                                std::span<const sql::Constant> arguments) override {
-    return CallTableChanges(name, arguments, scope().schema, context_);
+    return InspectTable(name, arguments, scope().schema, context_);
   }
 
   sql::Source Describe(const ast::DescribeTable& statement) override {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "commands/session/context.h"
+
+namespace bayou::commands {
+
+// One row: the table's sizes, rows, features and columns, a histogram of its file sizes, and the
+// maintenance that would help. docs/cli.md lists the columns.
+Rows DescribeHealth(const OpenTable& table, Context& context);
+
+}  // namespace bayou::commands
