@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/heap.h"
 
 namespace bayou {
 namespace {
@@ -125,6 +126,8 @@ const void* ExportValues(const Column& column, Buffer& converted) {
   if (column.type == TypeId::kBoolean) {
     converted = PackBits(column.values.bytes(), false);
   } else if (column.type.id() == TypeId::kDecimal && ValueWidth(column.type) < sizeof(Int128)) {
+    converted.Reserve(column.size * sizeof(Int128));
+    MapAhead(converted, converted.capacity());
     std::ranges::copy(column.values.As<int64_t>(), converted.Extend<Int128>(column.size));
   } else if (!column.values.empty()) {
     return column.values.data();

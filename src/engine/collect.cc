@@ -5,11 +5,13 @@
 #include <mutex>
 #include <utility>
 
+#include "base/heap.h"
+
 namespace bayou::engine {
 namespace {
 
 // A thread's batches grow with the rows that it has seen: small results stay small and in many
-// parts, and large ones get buffers that huge pages can back.
+// parts, and large ones get buffers that need not grow.
 constexpr size_t kFirstBatchBytes = 1 << 20;
 constexpr size_t kMaxBatchBytes = 64 << 20;
 constexpr size_t kBatchGrowth = 8;
@@ -22,6 +24,14 @@ void ReserveLike(const Column& sample, size_t factor, Column& column) {
   if (HasOffsets(sample.type)) column.offsets.Reserve(sample.offsets.size() * factor);
   for (size_t i = 0; i < sample.children.size(); ++i) {
     ReserveLike(sample.children[i], factor + slack, column.children[i]);
+  }
+}
+
+void PrepareToAppend(const Column& rows, Column& column) {
+  MapAhead(column.values, column.values.size() + rows.values.size());
+  MapAhead(column.offsets, column.offsets.size() + rows.offsets.size());
+  for (size_t i = 0; i < rows.children.size(); ++i) {
+    PrepareToAppend(rows.children[i], column.children[i]);
   }
 }
 
@@ -42,6 +52,9 @@ class CollectingSink final : public Sink {
       for (size_t i = 0; i < rows.columns.size(); ++i) {
         ReserveLike(rows.columns[i], batch_bytes_ / bytes + 1, pending_.columns[i]);
       }
+    }
+    for (size_t i = 0; i < rows.columns.size(); ++i) {
+      PrepareToAppend(rows.columns[i], pending_.columns[i]);
     }
     sequence_ = sequence;
     pending_.AppendRange(rows, 0, rows.size);
