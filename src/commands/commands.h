@@ -11,6 +11,7 @@ namespace bayou::commands {
 Rows Run(const ast::AlterState& statement, Context& context);
 Rows Run(const ast::AlterTable& statement, Context& context);
 Rows Run(const ast::ApplyChanges& statement, Context& context);
+Rows Run(const ast::CheckTable& statement, Context& context);
 Rows Run(const ast::CloneTable& statement, Context& context);
 Rows Run(const ast::ConvertToDelta& statement, Context& context);
 Rows Run(const ast::CopyInto& statement, Context& context);

@@ -1,32 +1,17 @@
 #include "commands/execute.h"
 
-#include <algorithm>
-#include <chrono>
-#include <random>
-#include <thread>
 #include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "commands/commands.h"
 #include "commands/session/plain_scan.h"
-#include "delta/conflicts.h"
+#include "commands/session/reruns.h"
 #include "engine/spooled_source.h"
 #include "sql/functions/cast.h"
 
 namespace bayou::commands {
 namespace {
-
-constexpr int kMaxAttempts = 100;
-constexpr std::chrono::microseconds kFirstPause(500);
-constexpr std::chrono::microseconds kLongestPause(500'000);
-
-// Waits for a random time that grows with each attempt, so that racing writers drift apart.
-void BackOff(int attempt) {
-  const auto longest = std::min(kFirstPause * (int64_t{1} << std::min(attempt, 16)), kLongestPause);
-  std::random_device random;
-  std::this_thread::sleep_for(std::chrono::microseconds(random() % longest.count()));
-}
 
 Outcome Attempt(const ast::QueryPtr& query, Context& context) {
   sql::AnalyzedQuery analyzed = context.analyzer().AnalyzeQuery(*query);
@@ -52,17 +37,18 @@ Outcome Execute(SessionState& session, const ast::Statement& statement, const Vi
   if (invocation.dry_run) Fail("UNSUPPORTED_FEATURE", "bayou lacks dry runs.");
   const std::shared_ptr<Workers> workers =
       invocation.workers ? invocation.workers : session.StartWorkers();
-  for (int attempt = 1;; ++attempt) {
-    try {
-      Context context(session, bound, workers, fingerprint);
-      context.set_job(invocation.job);
-      return std::visit([&](const auto& node) { return Attempt(node, context); }, statement.node);
-    } catch (const delta::Conflict&) {
-      if (attempt == kMaxAttempts) throw;
-    }
-    BackOff(attempt);
-    workers->CheckCancelled();
-  }
+  const std::shared_ptr<const SessionVariables> variables = session.variables();
+  session.warehouse().Allow(ParsePaths(variables->settings.Find(kAllowedPaths).value_or("")));
+
+  Outcome outcome;
+  Reruns reruns(variables->settings, *workers);
+  reruns.Run([&] {
+    Context context(session, bound, workers, fingerprint);
+    context.set_job(invocation.job);
+    context.set_reruns(&reruns);
+    outcome = std::visit([&](const auto& node) { return Attempt(node, context); }, statement.node);
+  });
+  return outcome;
 }
 
 Outcome OutcomeOf(std::shared_ptr<const engine::Source> source) {

@@ -11,6 +11,7 @@
 #include "delta/data_file.h"
 #include "delta/deletion_vector.h"
 #include "delta/history.h"
+#include "delta/turn.h"
 #include "delta/value_text.h"
 
 namespace bayou::commands {
@@ -97,6 +98,7 @@ Rows Run(const ast::Restore& statement, Context& context) {
   const Files wanted = source->Files();
   Files restored = Without(wanted, current);
   Files removed = Without(current, wanted);
+  delta::Turn::AwaitRestore(source->folder(), context.workers());
   CheckPresent(restored, *source, context.workers());
 
   const Metrics metrics = {{"tableSizeAfterRestore", delta::TotalSize(wanted)},
@@ -116,7 +118,7 @@ Rows Run(const ast::Restore& statement, Context& context) {
   write.Add({.added = std::move(restored), .removed = std::move(removed)});
   state::Adopt({table.place, table.table, source}, write);
   // It makes a version even if no file differs.
-  write.Commit("RESTORE", std::move(parameters), metrics, /*affected_rows=*/1);
+  write.Commit(std::string(delta::kRestore), std::move(parameters), metrics, /*affected_rows=*/1);
 
   rows.Add(MetricValues(metrics));
   return rows;

@@ -1,11 +1,16 @@
 #include "delta/file_columns.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
 
 namespace bayou::delta {
 namespace {
+
+// No real file is beyond these. What a log claims is cut to them, so that sums do not overflow.
+constexpr int64_t kMaxFileSize = int64_t{1} << 46;
+constexpr int64_t kMaxMillis = INT64_MAX / 1000;
 
 enum VectorMember : uint8_t { kStorageType, kPathOrInline, kOffset, kSizeInBytes, kCardinality };
 
@@ -54,7 +59,7 @@ void AppendVector(const std::optional<DeletionVector>& vector, Column& vectors) 
 DataFile SharedMembersAt(const Column& files, size_t row) {
   DataFile file = IdentityAt(files, row);
   ReadTextMap(files.children[kPartitionValues], row, file.partition_values);
-  file.size = SizeAt(files, row);
+  file.size = std::clamp<int64_t>(SizeAt(files, row), 0, kMaxFileSize);
   file.data_change = IntegerAt(files.children[kDataChange], row) != 0;
   file.base_row_id = IntegerAt(files.children[kBaseRowId], row);
   file.default_row_commit_version = IntegerAt(files.children[kDefaultRowCommitVersion], row);
@@ -134,7 +139,8 @@ DataFile IdentityAt(const Column& files, size_t row) {
 
 DataFile AddAt(const Column& adds, size_t row) {
   DataFile file = SharedMembersAt(adds, row);
-  file.modification_time = IntegerAt(adds.children[kModificationTime], row).value_or(0);
+  file.modification_time = std::clamp(IntegerAt(adds.children[kModificationTime], row).value_or(0),
+                                      -kMaxMillis, kMaxMillis);
   ReadTextMap(adds.children[kTags], row, file.tags);
   file.clustering_provider = TextAt(adds.children[kClusteringProvider], row);
   file.stats = adds.children[kStats].StringAt(row);

@@ -8,6 +8,7 @@
 #include "base/calendar.h"
 #include "delta/deletion_vector.h"
 #include "delta/history.h"
+#include "delta/turn.h"
 
 namespace bayou::delta {
 namespace {
@@ -26,7 +27,7 @@ bool IsHidden(const store::ObjectInfo& entry, const Definition& table) {
   const auto is_partition = [&](const std::string& column) {
     return DecodePercents(entry.name).starts_with(column + "=");
   };
-  return entry.name != "_change_data" &&
+  return entry.name != "_change_data" && entry.name != kQueueFolder &&
          std::ranges::none_of(table.metadata().partition_columns, is_partition);
 }
 

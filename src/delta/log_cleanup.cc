@@ -1,6 +1,5 @@
 #include "delta/log_cleanup.h"
 
-#include <algorithm>
 #include <set>
 #include <string>
 #include <vector>
@@ -9,6 +8,7 @@
 #include "delta/checkpoint_reader.h"
 #include "delta/log_files.h"
 #include "delta/properties.h"
+#include "store/real_folder.h"
 
 namespace bayou::delta {
 namespace {
@@ -38,16 +38,9 @@ void DeleteBefore(const TableFolder& folder, const LogListing& listing, int64_t 
   folder.store().Delete(paths);
 }
 
-// A link could lead to any folder of the machine.
-bool HasOwnSidecarFolder(const TableFolder& folder) {
-  return std::ranges::any_of(folder.store().List(folder.log(), "_s"), [](const auto& entry) {
-    return entry.name == "_sidecars" && entry.is_folder;
-  });
-}
-
 // A young sidecar may belong to a checkpoint that is being written.
 void DeleteUnusedSidecars(const TableFolder& folder) {
-  if (!HasOwnSidecarFolder(folder)) return;
+  if (!store::IsRealFolder(folder.store(), SidecarFolder(folder))) return;
 
   std::set<std::string> unused;
   for (const store::ObjectInfo& file : folder.store().List(SidecarFolder(folder))) {

@@ -24,9 +24,18 @@ void AllowedFolders::Add(std::string_view folder) {
   if (std::ranges::find(folders_, normal) == folders_.end()) folders_.push_back(std::move(normal));
 }
 
-bool AllowedFolders::Contain(std::string_view path) const {
+void AllowedFolders::Choose(std::vector<std::string> folders) {
+  for (std::string& folder : folders) {
+    folder = Normalize(folder);
+  }
   const std::lock_guard lock(mutex_);
-  return std::ranges::any_of(folders_, [&](const auto& folder) { return IsWithin(path, folder); });
+  chosen_ = std::move(folders);
+}
+
+bool AllowedFolders::Contain(std::string_view path) const {
+  const auto holds_path = [&](const std::string& folder) { return IsWithin(path, folder); };
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(folders_, holds_path) || std::ranges::any_of(chosen_, holds_path);
 }
 
 TableFolder::TableFolder(std::shared_ptr<store::ObjectStore> store, std::string_view root,
@@ -37,10 +46,12 @@ std::string TableFolder::Resolve(std::string_view uri) const {
   std::string path = Locate(uri);
   // A system call would end the path at a NUL.
   const bool is_whole = path.find('\0') == std::string::npos;
-  if (is_whole && (IsWithin(path, root_) || (allowed_ && allowed_->Contain(path)))) return path;
+  const bool is_allowed = IsWithin(path, root_) || (allowed_ && allowed_->Contain(path)) ||
+                          (store::IsUrl(root_) && IsWithin(path, store::Url::Parse(root_).Root()));
+  if (is_whole && is_allowed) return path;
   Fail("DELTA_PATH_NOT_ALLOWED",
        "The log of {} names {}, which lies outside the table and the warehouse. If it is a shallow "
-       "clone that you trust, query its source table first.",
+       "clone that you trust, SET allowed_paths to the folder of its source.",
        root_, PathToUri(path));
 }
 

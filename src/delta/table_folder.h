@@ -20,11 +20,14 @@ using store::IsWithin;
 class AllowedFolders {
  public:
   void Add(std::string_view folder);
+  // Replaces the folders of the last call.
+  void Choose(std::vector<std::string> folders);
   bool Contain(std::string_view path) const;
 
  private:
   mutable std::mutex mutex_;
   std::vector<std::string> folders_;
+  std::vector<std::string> chosen_;
 };
 
 // Cheap to copy.

@@ -37,7 +37,9 @@ constexpr microseconds kLongestPause = 100ms;
 constexpr auto kSuffixes = std::to_array<std::string_view>({".1.changes", ".1.all", ".1.restores"});
 constexpr size_t kPlaceLength = 20 + 1 + 36 + 1 + 10;
 
-std::string QueueFolder(const TableFolder& folder) { return folder.root() + "/_bayou_turns"; }
+std::string QueueFolder(const TableFolder& folder) {
+  return Format("{}/{}", folder.root(), kQueueFolder);
+}
 
 // A statement can run another on its thread, which must not wait for the first. A forked process
 // inherits the random part.

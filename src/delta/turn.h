@@ -8,11 +8,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <string_view>
 
 #include "base/workers.h"
 #include "delta/table_folder.h"
 
 namespace bayou::delta {
+
+inline constexpr std::string_view kQueueFolder = "_bayou_turns";
 
 // What a ticket holds back.
 enum class Hold : uint8_t {

@@ -9,12 +9,12 @@
 #include <duckdb/main/query_result_stream.hpp>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "engine/direct_scan.h"
 #include "engine/kernels/kernels.h"
 #include "engine/query_state.h"
 #include "engine/scan_function.h"
 #include "engine/sink_collector.h"
+#include "engine/spill_files.h"
 #include "engine/vectors.h"
 
 namespace bayou::engine {
@@ -29,7 +29,7 @@ std::unique_ptr<duckdb::DuckDB> StartDuckDb(const DatabaseLimits& limits) {
   config.options.maximum_threads = limits.threads;
   config.options.async_threads = 0;
   config.options.maximum_memory = limits.memory_bytes;
-  config.options.temporary_directory = limits.spill_folder + "/bayou-spill-" + RandomUuid();
+  ConfigureSpilling(limits.spill_folder, config);
   config.SetOptionByName("autoload_known_extensions", false);
   config.SetOptionByName("autoinstall_known_extensions", false);
   config.SetOptionByName("ieee_floating_point_ops", false);

@@ -27,7 +27,8 @@ std::vector<Part> Split(const std::vector<ScanFile>& files, const Workers& worke
   const size_t wanted = workers.thread_count() == 1 ? 1 : kPartsPerThread * workers.thread_count();
   int64_t bytes = 0;
   for (const ScanFile& file : files) {
-    bytes += file.size;
+    // A log can claim any size.
+    bytes += std::clamp<int64_t>(file.size, 0, INT64_MAX - bytes);
   }
   std::vector<Part> parts;
   for (size_t file = 0; file < files.size(); ++file) {

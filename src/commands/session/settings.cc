@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/number_text.h"
 #include "base/text.h"
+#include "commands/session/warehouse.h"
 #include "commands/write/file_format.h"
 #include "engine/kernels/kernels.h"
 
@@ -26,6 +27,7 @@ void CheckBoolean(std::string_view name, std::string_view text) { ParseBoolean(n
 void CheckInteger(std::string_view name, std::string_view text) { ParseWholeNumber(name, text); }
 void CheckByteSize(std::string_view name, std::string_view text) { ParseByteSize(name, text); }
 void CheckCodec(std::string_view, std::string_view text) { ParseCodec(text); }
+void CheckPaths(std::string_view, std::string_view text) { ParsePaths(text); }
 void CheckNothing(std::string_view, std::string_view) {}
 
 void CheckMemoryLimit(std::string_view name, std::string_view text) {
@@ -35,6 +37,10 @@ void CheckMemoryLimit(std::string_view name, std::string_view text) {
 void CheckThreads(std::string_view name, std::string_view text) {
   const int64_t threads = ParseWholeNumber(name, text);
   if (threads < 1 || threads > kMaxThreads) FailValue(name, text, "from 1 to 1024");
+}
+
+void CheckPositive(std::string_view name, std::string_view text) {
+  if (ParseWholeNumber(name, text) < 1) FailValue(name, text, "1 or more");
 }
 
 void CheckZone(std::string_view name, std::string_view text) {
@@ -58,6 +64,8 @@ constexpr auto kKnownSettings = std::to_array<KnownSetting>({
     {kMemoryLimit, "", CheckMemoryLimit},
     {kThreads, "", CheckThreads},
     {kSpillFolder, "", CheckNothing},
+    {kMaxAttempts, "100", CheckPositive},
+    {kAllowedPaths, "", CheckPaths},
     {kTimeZone, "", CheckZone},
     {kCodec, "snappy", CheckCodec},
     {kOverwriteMode, "STATIC", CheckOverwriteMode},
@@ -194,6 +202,16 @@ int64_t ParseByteSize(std::string_view name, std::string_view text) {
     FailValue(name, text, "a size such as 512MB or 4GB");
   }
   return static_cast<int64_t>(size);
+}
+
+std::vector<std::string> ParsePaths(std::string_view text) {
+  std::vector<std::string> paths;
+  while (!text.empty()) {
+    const std::string_view item = text.substr(0, text.find(','));
+    text.remove_prefix(std::min(item.size() + 1, text.size()));
+    if (!TrimBlanks(item).empty()) paths.push_back(AbsolutePath(TrimBlanks(item)));
+  }
+  return paths;
 }
 
 }  // namespace bayou::commands

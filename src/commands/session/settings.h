@@ -5,12 +5,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace bayou::commands {
 
 inline constexpr std::string_view kMemoryLimit = "memory_limit";
 inline constexpr std::string_view kThreads = "threads";
 inline constexpr std::string_view kSpillFolder = "spill_folder";
+inline constexpr std::string_view kMaxAttempts = "max_attempts";
+inline constexpr std::string_view kAllowedPaths = "allowed_paths";
 inline constexpr std::string_view kTimeZone = "spark.sql.session.timeZone";
 inline constexpr std::string_view kCodec = "spark.sql.parquet.compression.codec";
 inline constexpr std::string_view kOverwriteMode = "spark.sql.sources.partitionOverwriteMode";
@@ -48,5 +51,7 @@ bool ParseBoolean(std::string_view name, std::string_view text);
 int64_t ParseWholeNumber(std::string_view name, std::string_view text);
 // "512", "64mb", "1.5 GiB". As in Spark, every unit is a power of 1024.
 int64_t ParseByteSize(std::string_view name, std::string_view text);
+// Folders or URLs, separated by commas. They are returned as absolute paths.
+std::vector<std::string> ParsePaths(std::string_view text);
 
 }  // namespace bayou::commands

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "delta/table.h"
@@ -60,6 +61,8 @@ class Warehouse {
 
   // The one Table for a folder. From now on, logs may name files in that folder.
   std::shared_ptr<delta::Table> Open(const std::string& root);
+  // Logs may name files in these folders too, until the next call.
+  void Allow(std::vector<std::string> folders) { allowed_->Choose(std::move(folders)); }
 
  private:
   std::shared_ptr<store::ObjectStore> store_;

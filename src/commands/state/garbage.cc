@@ -7,6 +7,7 @@
 
 #include "base/calendar.h"
 #include "commands/state/lineage.h"
+#include "store/real_folder.h"
 
 namespace bayou::commands::state {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 // Each `name` is an absolute path.
 std::vector<store::ObjectInfo> ListFiles(const delta::TableFolder& table) {
   std::vector<store::ObjectInfo> files;
+  if (!store::IsRealFolder(table.store(), StateFolder::Parent(table))) return files;
   for (const store::ObjectInfo& entry : table.store().List(StateFolder::Parent(table))) {
     if (!entry.is_folder) continue;
     const std::string folder = StateFolder::Parent(table) + "/" + entry.name;

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/json_writer.h"
 #include "base/text.h"
+#include "commands/session/reruns.h"
 #include "delta/data_file.h"
 
 namespace bayou::commands {
@@ -16,7 +17,9 @@ TableWrite::TableWrite(Context& context, OpenTable table)
       table_(std::move(table)),
       transaction_(table_.table, table_.snapshot, *context.zone(), context.workers()),
       upload_(context.store().BeginUpload()),
-      user_metadata_(context.settings().Find(kUserMetadata)) {}
+      user_metadata_(context.settings().Find(kUserMetadata)) {
+  if (Reruns* reruns = context.reruns()) transaction_.QueueWith(reruns->turn());
+}
 
 TableWrite::TableWrite(Context& context, OpenTable table, const ast::Options& options,
                        WriteKind kind)
@@ -138,6 +141,7 @@ void TableWrite::Commit(std::string operation, delta::TextMap parameters, Metric
 
   context_.workers().CheckCancelled();
   transaction_.Commit(described, upload_.get());
+  if (Reruns* reruns = context_.reruns()) reruns->NoteCommit();
   if (job_ != nullptr) job_->OnCommitted();
 }
 

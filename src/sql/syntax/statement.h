@@ -329,6 +329,11 @@ struct Vacuum {
   bool lite = false;
 };
 
+struct CheckTable {
+  Name table;
+  bool statistics = false;
+};
+
 // The session.
 
 struct Use {
@@ -382,8 +387,8 @@ struct Explain {
 struct Statement {
   std::variant<QueryPtr, CreateTable, CloneTable, CreateView, Drop, CreateSchema, Insert, Update,
                Delete, Merge, Truncate, CopyInto, ApplyChanges, AlterTable, AlterState,
-               DescribeState, Restore, ConvertToDelta, Optimize, Reorg, Vacuum, Use, Show,
-               DescribeTable, DescribeSchema, DescribeQuery, Set, Reset, Explain>
+               DescribeState, Restore, ConvertToDelta, Optimize, Reorg, Vacuum, CheckTable, Use,
+               Show, DescribeTable, DescribeSchema, DescribeQuery, Set, Reset, Explain>
       node;
 };
 

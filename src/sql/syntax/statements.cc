@@ -146,6 +146,10 @@ ast::Statement Vacuum(TokenStream& in) {
   }
 }
 
+ast::Statement CheckTable(TokenStream& in) {
+  return {ast::CheckTable{.table = TableOrPath(in), .statistics = in.Accept("WITH STATISTICS")}};
+}
+
 ast::Statement Use(TokenStream& in) {
   ast::Use use;
   if (in.AtIdentifier(1)) {
@@ -327,6 +331,7 @@ constexpr Command kCommands[] = {
     {"OPTIMIZE", Optimize},
     {"REORG TABLE", Reorg},
     {"VACUUM", Vacuum},
+    {"CHECK TABLE", CheckTable},
     {"USE", Use},
     {"SHOW", [](TokenStream& in) { return ast::Statement{Shown(in)}; }},
     {"DESCRIBE", Describe},
