@@ -5,6 +5,7 @@
 #include "base/skipping.h"
 #include "base/text.h"
 #include "commands/commands.h"
+#include "commands/write/absent_rows.h"
 #include "commands/write/assignments.h"
 #include "commands/write/delete_rows.h"
 #include "commands/write/frame_write.h"
@@ -38,13 +39,10 @@ class InsertCommand {
     if (const auto text = FindOption(options_, "replaceWhere"); text && statement.overwrite) {
       replace_where_ = {sql::ParseExpression(*text), *text};
     }
-    if (!statement.absent_keys.empty()) {
-      Fail("UNSUPPORTED_FEATURE",
-           "bayou lacks INSERT IF NOT EXISTS. Use MERGE with WHEN NOT MATCHED.");
-    }
   }
 
   Rows Run() {
+    if (!statement_.absent_keys.empty()) return InsertAbsent();
     if (write_.is_replay()) return TableWrite::Skipped({});
     const bool overwrites = statement_.overwrite || replace_where_;
     if (overwrites) CheckRemovable(write_.table());
@@ -74,6 +72,15 @@ class InsertCommand {
   }
 
  private:
+  Rows InsertAbsent() {
+    if (write_.is_replay()) return TableWrite::Skipped(MergeResult({}));
+    const RowPlan plan = PlanRows();
+    const MergedRows merged =
+        InsertAbsentRows(plan, rows_->source(), statement_.absent_keys, write_);
+    return CommitMerge("MERGE", {{"ifNotExists", JsonList(statement_.absent_keys)}}, merged,
+                       write_);
+  }
+
   // Whether this is DataFrameWriter's save, whose PARTITION clause stands for partitionBy.
   bool is_save() const { return FindOption(options_, "saveMode").has_value(); }
 

@@ -27,6 +27,8 @@ class InsertedRows {
 
   // `allow_missing` lets a statement that matches by position end before the last column.
   RowPlan Plan(const Schema& table, bool allow_missing);
+  // After Plan: the rows that it selects, if they are just those of a source; or null.
+  const std::shared_ptr<const engine::Source>& source() const { return source_; }
   // Runs that plan on a write that has started, and returns how many rows went in.
   int64_t Write(const RowPlan& plan, TableWrite& write) const;
 
