@@ -3,7 +3,9 @@
 #include <string>
 #include <utility>
 
+#include "base/calendar.h"
 #include "base/error.h"
+#include "commands/cdc/erasure.h"
 #include "commands/commands.h"
 #include "commands/inspect/describe.h"
 #include "commands/state/garbage.h"
@@ -33,6 +35,16 @@ int64_t ChooseRetention(const ast::Vacuum& statement, int64_t table_retention, b
   return retention;
 }
 
+// Returns the retention for the state's files. Values must not outlast the rows that were deleted
+// with them, even at the price of the state's older versions.
+int64_t PrepareState(const ast::Vacuum& statement, const OpenTable& table, int64_t retention,
+                     Context& context) {
+  const bool is_overdue =
+      retention > 0 && cdc::HeldErasedValues(table, NowMillis() - retention, context);
+  if (!statement.dry_run) cdc::ForgetErasedValues(table, context);
+  return is_overdue ? 0 : retention;
+}
+
 // Makes a version that changes nothing, and so can follow any other.
 void Record(const OpenTable& table, delta::Operation operation, Context& context) {
   operation.user_metadata = context.settings().Find(kUserMetadata);
@@ -51,7 +63,8 @@ Rows Run(const ast::Vacuum& statement, Context& context) {
   const auto scope =
       statement.lite ? delta::GarbageScope::kOnceCommitted : delta::GarbageScope::kAll;
   delta::Garbage garbage = delta::FindGarbage(*table.table, retention, scope, context.workers());
-  state::AddGarbage(table, retention, scope, context.workers(), garbage);
+  state::AddGarbage(table, PrepareState(statement, table, retention, context), scope,
+                    context.workers(), garbage);
 
   Rows rows({{"path", TypeId::kString}});
   if (statement.dry_run) {
