@@ -122,18 +122,23 @@ void State::Expire(const sql::Term& limit) {
   const Ageing ageing = layout().ageing.value();
   const Schema age = {layout().schema[ageing.column]};
 
-  // The horizon never moves back, as what lies before it is gone.
-  Batch limits = context.Fetch("SELECT " + limit.sql, age);
-  if (const std::optional<Column> earlier = horizon()) {
-    limits.columns[0].AppendRange(*earlier, 0, 1);
-    ++limits.size;
+  // What lies before the horizon is gone, so it never moves back.
+  if (std::optional<Column> earlier = horizon()) {
+    Batch row;
+    row.columns.push_back(*std::move(earlier));
+    row.size = 1;
+    const sql::Term is_behind = sql::Apply("<", {limit, ColumnTerm("h", age, 0)}, context.terms());
+    const std::string query =
+        Format("SELECT true FROM {} h WHERE {}", context.Scan(engine::MakeBatchSource(age, row)),
+               is_behind.sql);
+    if (context.Fetch(query, {{"", TypeId::kBoolean}}).size > 0) return;
   }
-  const Batch latest = context.Fetch(
-      "SELECT max(c0) FROM " + context.Scan(engine::MakeBatchSource(age, std::move(limits))), age);
+
+  const Column value = context.Fetch("SELECT " + limit.sql, age).columns[0];
   JsonWriter json;
-  delta::WriteRow(latest.columns[0], 0, json);
+  delta::WriteRow(value, 0, json);
   manifest_.horizon = json.Finish();
-  if (latest.columns[0].IsNull(0) || !Identical(*horizon(), 0, latest.columns[0], 0)) {
+  if (value.IsNull(0) || !Identical(*horizon(), 0, value, 0)) {
     Fail("STATE_NOT_EXPIRABLE", "The limit of EXPIRE STATE may not be NULL or hold a BINARY.");
   }
 
