@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(bayou VERSION 0.1.0 LANGUAGES CXX)
 
 option(BAYOU_BUNDLE "Install private copies of the shared libraries that bayou needs" OFF)
+option(BAYOU_CLOUDS "Support S3, Azure and Google Cloud Storage, which takes Rust" ON)
 option(BAYOU_PYTHON "Build the Python module" OFF)
 option(BAYOU_TESTS "Build the tests" OFF)
 option(BAYOU_FUZZ "Build the fuzzers, with clang and its sanitizers" OFF)
@@ -47,6 +48,15 @@ target_include_directories(bayou PRIVATE src PUBLIC $<BUILD_INTERFACE:${PROJECT_
 target_compile_definitions(bayou PRIVATE BAYOU_VERSION="${PROJECT_VERSION}")
 target_link_libraries(bayou PRIVATE bayou_commands bayou_streaming)
 target_link_options(bayou PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+
+if(BAYOU_CLOUDS)
+  include(CloudShim)
+  bayou_layer(cloud USES base store LIBRARIES cloud_shim)
+  target_link_libraries(bayou PRIVATE bayou_cloud)
+  set_property(SOURCE src/api/session.cc PROPERTY COMPILE_DEFINITIONS BAYOU_CLOUDS)
+  # Most of the crates' code is never called.
+  target_link_options(bayou PRIVATE LINKER:--gc-sections)
+endif()
 
 add_subdirectory(cli)
 if(BAYOU_PYTHON)

@@ -28,6 +28,10 @@ void AddSessionArguments(Command& command, SessionArguments& session) {
                    [&options](const std::string& name, const std::string& value) {
                      options.settings[name] = value;
                    }),
+       Assignments("--storage-option", "A credential or an endpoint for s3://, abfss:// or gs://",
+                   [&options](const std::string& name, const std::string& value) {
+                     options.storage_options[name] = value;
+                   }),
        {"--memory-limit", "SIZE", "Spill to disk beyond this, such as 4GB",
         setting("memory_limit")},
        {"--threads", "N", "Use this many threads; by default, one a core", setting("threads")}});

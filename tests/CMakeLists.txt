@@ -11,3 +11,9 @@ foreach(layer base store parquet delta sql engine commands)
     add_test(NAME ${layer} COMMAND ${layer}_test --gtest_brief=1)
   endif()
 endforeach()
+
+# tests/python/clouds runs the store's contract again, on each cloud.
+if(BAYOU_CLOUDS)
+  target_link_libraries(store_test PRIVATE bayou_cloud)
+  set_property(SOURCE store/contract_test.cc PROPERTY COMPILE_DEFINITIONS BAYOU_CLOUDS)
+endif()

@@ -40,6 +40,7 @@ BUILD_PACKAGES = (
     "zstd-static=1.5.7",
 )
 LINT_PACKAGES = ("clang-tools=22.1.0", "clang=22.1.0")
+RUST_PACKAGES = ("rust=1.95.0", "gcc_linux-64=12.4.0", "sysroot_linux-64=2.28")
 # They fetch DuckDB, from whichever registries the user has set up.
 CLIENT_PACKAGES = ("nodejs=22", "python=3.12", "pip")
 
@@ -50,6 +51,8 @@ DUCKDB_SOURCE = f"duckdb=={DUCKDB_VERSION}"
 DUCKDB_SOURCE_SHA256 = "09de511ef0dc76a5213e8d3d87a8b89bb4d3e8a6fe73a9f60dc001269946b44f"
 # A name of our own lets the library share a process with any other copy of DuckDB.
 DUCKDB_SONAME = "libbayou_duckdb.so"
+
+CLOUD_SHIM = Path(__file__).resolve().parent.parent / "src" / "cloud" / "shim"
 
 
 def cache_root() -> Path:
@@ -137,6 +140,35 @@ def duckdb_prefix() -> Path:
     return cached("duckdb", [DUCKDB_LIBRARY_SHA256, DUCKDB_SOURCE_SHA256], _install_duckdb)
 
 
+def rust_environment() -> dict[str, str]:
+    """Returns the variables under which `cargo` is the pinned one, with one shared cache."""
+    tools = conda_prefix("rust", RUST_PACKAGES) / "bin"
+    compiler = str(tools / "x86_64-conda-linux-gnu-gcc")
+    return {
+        "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}",
+        "CC": compiler,
+        "AR": str(tools / "x86_64-conda-linux-gnu-ar"),
+        "CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER": compiler,
+        "CARGO_BUILD_BUILD_DIR": str(cache_root() / "cargo"),
+        "CARGO_TARGET_DIR": str(cache_root() / "cargo"),
+    }
+
+
+def cloud_shim() -> Path:
+    """Returns the static library of src/cloud/shim, which all checkouts and builds share."""
+    files = [*CLOUD_SHIM.glob("Cargo.*"), *CLOUD_SHIM.glob("src/*.rs")]
+    sources = {str(file.relative_to(CLOUD_SHIM)): file.read_text() for file in sorted(files)}
+
+    def build(folder: Path) -> None:
+        (folder / "src").mkdir()
+        for name, text in sources.items():
+            (folder / name).write_text(text)
+        command = ["cargo", "build", "--quiet", "--release", "--locked", "--target-dir=."]
+        subprocess.run(command, cwd=folder, env=os.environ | rust_environment(), check=True)
+
+    return cached("cloud", [RUST_PACKAGES, sources], build) / "release" / "libbayou_cloud_shim.a"
+
+
 def environment() -> dict[str, str]:
     """Returns the variables under which CMake finds the pinned tools and libraries."""
     prefix = build_prefix()
@@ -146,6 +178,7 @@ def environment() -> dict[str, str]:
         "CMAKE_GENERATOR": "Ninja",
         "CMAKE_PREFIX_PATH": str(prefix),
         "DuckDB_ROOT": str(duckdb_prefix()),
+        "BAYOU_CLOUD_SHIM": str(cloud_shim()),
     }
 
 

@@ -87,6 +87,11 @@ class SessionHandle {
     return Produce([&](Control&) { return session_->FromArrow(stream); });
   }
 
+  void AddStorageOptions(const std::map<std::string, std::string>& options,
+                         std::string_view folder) {
+    session_->AddStorageOptions(options, folder);
+  }
+
   void Interrupt() { session_->Interrupt(); }
 
  private:
@@ -137,6 +142,7 @@ void Define(nb::module_& module) {
       .def("sql", &SessionHandle::Sql, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
            nb::arg("dry_run") = false)
       .def("from_arrow", &SessionHandle::FromArrow)
+      .def("add_storage_options", &SessionHandle::AddStorageOptions)
       .def("interrupt", &SessionHandle::Interrupt, nb::call_guard<nb::gil_scoped_release>());
 
   module.def("split_statements", &SplitStatements);

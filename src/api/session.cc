@@ -12,6 +12,10 @@
 #include "store/local_store.h"
 #include "store/routing_store.h"
 
+#ifdef BAYOU_CLOUDS
+#include "cloud/cloud_store.h"
+#endif
+
 namespace bayou {
 namespace {
 
@@ -24,7 +28,11 @@ commands::Settings ReadSettings(const Options& options) {
 }
 
 std::shared_ptr<store::ObjectStore> OpenStores(const Options& options) {
+#ifdef BAYOU_CLOUDS
+  auto stores = store::MakeRoutingStore(store::MakeLocalStore(), cloud::MakeCloudStore());
+#else
   auto stores = store::MakeRoutingStore(store::MakeLocalStore(), nullptr);
+#endif
   stores->Configure({}, options.storage_options);
   return stores;
 }

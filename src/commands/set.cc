@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "commands/commands.h"
+#include "store/storage_settings.h"
 
 namespace bayou::commands {
 namespace {
@@ -16,6 +17,13 @@ bool IsSecret(std::string_view key) {
   });
 }
 
+constexpr const char* kRedacted = "*********(redacted)";
+
+// The credentials of a store stay hidden even from those who name them.
+std::string Shown(std::string_view key, std::string value) {
+  return store::IsHadoopSetting(key) && IsSecret(key) ? kRedacted : std::move(value);
+}
+
 }  // namespace
 
 Rows Run(const ast::Set& statement, Context& context) {
@@ -26,12 +34,13 @@ Rows Run(const ast::Set& statement, Context& context) {
       // What follows is a new run, whose DataFrames cannot be compared with those of the last.
       if (*statement.key == kTxnVersion) variables.transaction_owners.clear();
     });
-    rows.Add({*statement.key, *statement.value});
+    rows.Add({*statement.key, Shown(*statement.key, *statement.value)});
   } else if (statement.key) {
-    rows.Add({*statement.key, context.settings().Find(*statement.key).value_or("<undefined>")});
+    const std::optional<std::string> value = context.settings().Find(*statement.key);
+    rows.Add({*statement.key, value ? Shown(*statement.key, *value) : "<undefined>"});
   } else {
     for (const auto& [key, value] : context.settings().chosen()) {
-      rows.Add({key, IsSecret(key) ? "*********(redacted)" : value});
+      rows.Add({key, IsSecret(key) ? kRedacted : value});
     }
   }
   return rows;

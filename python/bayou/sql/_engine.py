@@ -12,7 +12,7 @@ from typing import Any
 from bayou import _native
 from bayou.errors import Error
 from bayou.sql import _export
-from bayou.sql._text import join_name, quote_name
+from bayou.sql._text import join_name, option_text, quote_name
 from bayou.sql.row import Row
 from bayou.sql.types import DataType, StructType
 
@@ -21,6 +21,11 @@ Tables = Mapping[str, _native.Result]
 _BEGINS_WITH_COLUMN = re.compile(
     r"\s*(?!interval\s+(year|month|day|hour|minute|second)\b)(`|\w+(\s*:|\s+\w))", re.IGNORECASE
 )
+_CHANGES_STORAGE = re.compile(r"\s*(re)?set\s+`?(spark\.hadoop\.)?fs\.", re.IGNORECASE)
+
+
+def is_hadoop_setting(key: str) -> bool:
+    return key.startswith(("fs.", "spark.hadoop.fs."))
 
 
 def fields_of(result: _native.Result) -> list[dict[str, Any]]:
@@ -46,6 +51,9 @@ class Engine:
         self._session: _native.Session | None = _native.Session(warehouse, settings)
         # The settings and the current schema, as of the last fork.
         self._bequest = self.initial_settings, "default"
+        # The engine never shows credentials, so what gave them is kept for its successors.
+        self._storage_options: dict[str, dict[str, str]] = {}
+        self._storage_statements: dict[str, None] = {}
         _ENGINES.add(self)
 
     @property
@@ -61,15 +69,30 @@ class Engine:
         if self._process != os.getpid():
             settings, schema = self._bequest
             session = _native.Session(self.warehouse, settings)
-            session.sql(f"USE SCHEMA {schema}", {}, [], {})
+            for folder, options in self._storage_options.items():
+                session.add_storage_options(options, folder)
+            for statement in [*self._storage_statements, f"USE SCHEMA {schema}"]:
+                session.sql(statement, {}, [], {})
             self._session, self._process = session, os.getpid()
         return self._session
+
+    def add_storage_options(self, options: Mapping[str, object] | None, folder: str = "") -> None:
+        """They hold for the URLs in `folder`, or for all if it is empty."""
+        if texts := {k: option_text(v) for k, v in (options or {}).items() if v is not None}:
+            self.native().add_storage_options(texts, folder)
+            self._storage_options.setdefault(folder, {}).update(texts)
+
+    def share_storage_options(self, other: Engine) -> None:
+        for folder, options in self._storage_options.items():
+            other.add_storage_options(options, folder)
 
     def prepare_for_fork(self) -> None:
         if self.is_closed or self._process != os.getpid():
             return
         # The listing hides the values of secrets.
-        settings = {key: self.setting(key) for key, _ in self.ask("SET")}
+        keys = [key for key, _ in self.ask("SET") if not is_hadoop_setting(key)]
+        settings = {key: self.setting(key) for key in keys}
+        settings |= {k: v for k, v in self.initial_settings.items() if is_hadoop_setting(k)}
         self._bequest = settings, join_name(self.ask("SHOW CURRENT SCHEMA")[0])
 
     def run(
@@ -80,7 +103,11 @@ class Engine:
         positional: Sequence[str] = (),
     ) -> _native.Result:
         """Runs a command, or checks a query."""
-        return self.native().sql(statement, named or {}, positional, tables or {})
+        result = self.native().sql(statement, named or {}, positional, tables or {})
+        if _CHANGES_STORAGE.match(statement):
+            self._storage_statements.pop(statement, None)
+            self._storage_statements[statement] = None
+        return result
 
     def ask(self, statement: str) -> list[Row]:
         return rows_of(self.run(statement))

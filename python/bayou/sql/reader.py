@@ -61,6 +61,8 @@ class DataFrameReader(WithOptions):
             raise AnalysisException("PATH_NOT_SPECIFIED", "load() needs a path.")
 
         paths = [path] if isinstance(path, str | os.PathLike) else list(path)
+        for each in paths:
+            self._use_storage_options(self._session._engine, each)
         if self._format != "delta":
             return self._files(paths)
         if len(paths) > 1:
@@ -68,6 +70,7 @@ class DataFrameReader(WithOptions):
         return self._delta(path_table("delta", paths[0]), ())
 
     def table(self, tableName: str) -> DataFrame:
+        self._use_storage_options(self._session._engine, None)
         parts = split_name(tableName.strip())
         return self._delta(join_name(parts), parts)
 

@@ -28,6 +28,7 @@ _WAREHOUSE = "spark.sql.warehouse.dir"
 class Builder:
     def __init__(self) -> None:
         self._settings: dict[str, str] = {}
+        self._storage_options: dict[str, object] = {}
 
     def config(
         self,
@@ -42,6 +43,7 @@ class Builder:
             **(map or {}),
             **({key: value} if key else {}),
         }
+        self._storage_options |= given.pop("storage_options", None) or {}
         self._settings |= {k: option_text(v) for k, v in given.items() if v is not None}
         return self
 
@@ -62,7 +64,7 @@ class Builder:
     def create(self) -> SparkSession:
         settings = dict(self._settings)
         default = os.environ.get("BAYOU_WAREHOUSE", "spark-warehouse")
-        return SparkSession(settings.pop(_WAREHOUSE, default), settings)
+        return SparkSession(settings.pop(_WAREHOUSE, default), settings, self._storage_options)
 
     def getOrCreate(self) -> SparkSession:
         with SparkSession._lock:
@@ -70,6 +72,7 @@ class Builder:
             if session is None:
                 session = SparkSession._active = self.create()
                 return session
+        session._engine.add_storage_options(self._storage_options)
         for key, value in self._settings.items():
             if key != _WAREHOUSE:
                 session.conf.set(key, value)
@@ -111,9 +114,15 @@ class SparkSession:
     _active: ClassVar[SparkSession | None] = None
     _lock = threading.Lock()
 
-    def __init__(self, warehouse: Path, settings: Mapping[str, object]) -> None:
+    def __init__(
+        self,
+        warehouse: Path,
+        settings: Mapping[str, object],
+        storage_options: Mapping[str, object] | None = None,
+    ) -> None:
         texts = {key: option_text(value) for key, value in settings.items()}
         self._engine = Engine(absolute(warehouse), texts)
+        self._engine.add_storage_options(storage_options)
         self.conf = RuntimeConfig(self._engine)
 
     @classmethod
@@ -130,7 +139,9 @@ class SparkSession:
         )
 
     def newSession(self) -> SparkSession:
-        return SparkSession(self._engine.warehouse, self._engine.initial_settings)
+        session = SparkSession(self._engine.warehouse, self._engine.initial_settings)
+        self._engine.share_storage_options(session._engine)
+        return session
 
     def sql(
         self, sqlQuery: str, args: Mapping[str, Any] | Sequence[Any] | None = None, **kwargs: Any

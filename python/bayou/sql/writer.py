@@ -103,6 +103,7 @@ class DataFrameWriter(_Writer):
         path = path or self._option("path")
         if not path:
             raise AnalysisException("PATH_NOT_SPECIFIED", "save() needs a path.")
+        self._use_storage_options(self._frame._plan.engine, path)
         if self._format == "delta":
             self._save(path_table("delta", path))
         else:
@@ -121,6 +122,7 @@ class DataFrameWriter(_Writer):
     ) -> None:
         self._configure(format, mode, partitionBy, options)
         table, location = quote_dotted(name), self._option("path")
+        self._use_storage_options(self._frame._plan.engine, location)
         if location and self._mode in ("Append", "Overwrite"):
             return self._save_and_register(table, absolute(location))
         self._definition.location = absolute(location) if location else None

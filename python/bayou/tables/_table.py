@@ -10,10 +10,12 @@ from typing import NoReturn
 
 from bayou.errors import AnalysisException, unsupported
 from bayou.sql import Column, DataFrame, SparkSession
+from bayou.sql._engine import is_hadoop_setting
 from bayou.sql._scope import Scope
 from bayou.sql._tables import is_missing_table, table_exists
 from bayou.sql._text import (
     Path,
+    absolute,
     option_list,
     path_table,
     quote_dotted,
@@ -61,8 +63,16 @@ class DeltaTable:
 
     @classmethod
     def forPath(
-        cls, sparkSession: SparkSession, path: Path, hadoopConf: Properties = None
+        cls,
+        sparkSession: SparkSession,
+        path: Path,
+        hadoopConf: Properties = None,
+        *,
+        storage_options: Mapping[str, object] | None = None,
     ) -> DeltaTable:
+        settings = {k: v for k, v in (hadoopConf or {}).items() if is_hadoop_setting(k)}
+        options = {**settings, **(storage_options or {})}
+        sparkSession._engine.add_storage_options(options, absolute(path))
         return cls._open(sparkSession, path_table("delta", path))
 
     @classmethod
