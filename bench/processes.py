@@ -69,7 +69,7 @@ class EngineFailure(Exception):
     """Holds the end of what the engine printed."""
 
 
-def measure(engine: str, table: Path, operation: Operation) -> Measurement:
+def measure(engine: str, table: Path | str, operation: Operation) -> Measurement:
     python = ENGINES[engine].python()
     folders = [str(ROOT), str(ROOT / "tools"), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
     variables = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, folders))}

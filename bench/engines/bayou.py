@@ -5,5 +5,5 @@ from bench.engines.spark_sql import SparkSqlDriver
 
 
 class Driver(SparkSqlDriver):
-    def __init__(self, table: Path) -> None:
-        super().__init__(bayou.connect(table.with_name("warehouse")), table)
+    def __init__(self, table: Path | str) -> None:
+        super().__init__(bayou.connect(), table)

@@ -31,7 +31,7 @@ def _rows(stream: Any) -> list[Sequence[object]]:
 
 
 class Driver:
-    def __init__(self, table: Path) -> None:
+    def __init__(self, table: Path | str) -> None:
         self._path = table
         _rows(QueryBuilder().execute("SELECT 1"))
 

@@ -30,7 +30,7 @@ def _apply_changes(table: str, source: str, operation: ApplyChanges) -> str:
 
 
 class SparkSqlDriver:
-    def __init__(self, session: Any, table: Path) -> None:
+    def __init__(self, session: Any, table: Path | str) -> None:
         self.session = session
         self.path = table
         self._run("SELECT 1")
