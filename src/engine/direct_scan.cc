@@ -1,12 +1,17 @@
 #include "engine/direct_scan.h"
 
 #include <algorithm>
-#include <atomic>
 
+#include "base/lanes.h"
 #include "base/row_list.h"
 
 namespace bayou::engine {
 namespace {
+
+struct Lane {
+  std::unique_ptr<Sink> sink;
+  Batch rows;
+};
 
 void AppendWindow(const WindowValues& values, size_t count, Column& out) {
   switch (values.layout) {
@@ -46,25 +51,19 @@ void DrainPart(PartReader& reader, size_t part, Batch& rows, Sink& sink, Workers
 void ScanDirectly(const Source& source, const std::vector<size_t>& columns,
                   const SinkFactory& make_sink, Workers& workers) {
   const std::unique_ptr<Scan> scan = source.Open(columns, {}, workers);
-  const size_t parts = scan->part_count();
-  const size_t threads = std::min<size_t>(workers.thread_count(), parts);
-  std::atomic<size_t> next_part = 0;
-  workers.ForEach(threads, [&](size_t) {
-    const std::unique_ptr<Sink> sink = make_sink();
-    Batch rows;
+  std::vector<Lane> lanes(std::min<size_t>(workers.thread_count(), scan->part_count()));
+  for (Lane& lane : lanes) {
     for (const size_t column : columns) {
-      rows.columns.emplace_back(source.schema()[column].type);
+      lane.rows.columns.emplace_back(source.schema()[column].type);
     }
-    try {
-      for (size_t part = next_part++; part < parts; part = next_part++) {
-        DrainPart(*scan->OpenPart(part), part, rows, *sink, workers);
-      }
-    } catch (...) {
-      next_part = parts;
-      throw;
-    }
-    sink->Finish();
+  }
+  ForEachInLanes(workers, "reading", lanes.size(), scan->part_count(), [&](size_t i, size_t part) {
+    if (!lanes[i].sink) lanes[i].sink = make_sink();
+    DrainPart(*scan->OpenPart(part), part, lanes[i].rows, *lanes[i].sink, workers);
   });
+
+  std::erase_if(lanes, [](const Lane& lane) { return !lane.sink; });
+  workers.ForEach(lanes.size(), [&](size_t i) { lanes[i].sink->Finish(); });
 }
 
 }  // namespace bayou::engine

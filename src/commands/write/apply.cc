@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/lanes.h"
 #include "commands/session/table_source.h"
 #include "commands/write/partitioning.h"
 #include "commands/write/stored_file.h"
@@ -303,6 +304,18 @@ class FileTask {
   std::vector<store::Prefetched> prefetched_;  // By row group.
 };
 
+// A task holds its new values as they were spooled, in order, and as Parquet's entries. Threads
+// that get no file of their own join in on the pages of the others.
+size_t FilesAtOnce(const ApplyPlan& plan, std::span<const FileChanges* const> files) {
+  constexpr size_t kCopies = 3;
+  size_t largest = 1;
+  for (const FileChanges* file : files) {
+    largest = std::max(largest, file->value_bytes());
+  }
+  return std::clamp<size_t>(plan.memory_bytes / (kCopies * largest), 1,
+                            plan.workers.thread_count());
+}
+
 }  // namespace
 
 std::vector<TaskResult> Apply(ApplyPlan& plan, std::span<const FileChanges* const> files) {
@@ -310,7 +323,8 @@ std::vector<TaskResult> Apply(ApplyPlan& plan, std::span<const FileChanges* cons
       plan.outputs.plan().folder.root(), files.size(),
       [&](size_t i) { return std::make_unique<FileTask>(plan, *files[i]); });
   std::vector<TaskResult> results(files.size());
-  plan.workers.ForEach(files.size(), [&](size_t i) { results[i] = tasks.Take(i)->Run(); });
+  ForEachInLanes(plan.workers, "writing", FilesAtOnce(plan, files), files.size(),
+                 [&](size_t, size_t i) { results[i] = tasks.Take(i)->Run(); });
   return results;
 }
 

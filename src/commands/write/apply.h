@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct ApplyPlan {
   Workers& workers;
   // Writes a new file even where nothing changes, so that dead rows and dropped columns are gone.
   bool purges = false;
+  // For the new values of the files that are in work.
+  size_t memory_bytes = SIZE_MAX;
   // The updated column in which a changed value was last found, and so the first to look at.
   std::atomic<size_t> telling_column = 0;
 };

@@ -43,9 +43,11 @@ void FileChanges::AddValues(std::span<const int64_t> rows, Batch values, store::
   Column& positions = values.columns.emplace_back(TypeId::kLong);
   std::ranges::copy(rows, positions.values.Extend<int64_t>(rows.size()));
   positions.AppendNullFlags(nullptr, rows.size());
+  const size_t bytes = values.ByteSize();
   Run run{rows.front(), rows.back(), spool.Put(std::move(values))};
 
   const std::lock_guard lock(mutex_);
+  value_bytes_ += bytes;
   runs_.insert(std::ranges::upper_bound(runs_, run.first_row, {}, &Run::first_row), std::move(run));
 }
 

@@ -37,6 +37,7 @@ class FileChanges {
 
   const delta::RowSet& deleted() const { return deleted_; }
   const delta::RowSet& updated() const { return updated_; }
+  size_t value_bytes() const { return value_bytes_; }
   Updates LoadUpdates(parquet::RowRange range) const;
 
  private:
@@ -53,6 +54,7 @@ class FileChanges {
   delta::RowSet deleted_;
   delta::RowSet updated_;
   std::vector<Run> runs_;
+  size_t value_bytes_ = 0;
 };
 
 }  // namespace bayou::commands
