@@ -14,14 +14,6 @@ EncodedRowGroup::EncodedRowGroup(EncodedRowGroup&& other) noexcept = default;
 EncodedRowGroup& EncodedRowGroup::operator=(EncodedRowGroup&& other) noexcept = default;
 EncodedRowGroup::~EncodedRowGroup() = default;
 
-size_t EncodedRowGroup::ByteSize() const {
-  size_t size = 0;
-  for (const EncodedChunk& chunk : chunks) {
-    size += chunk.summary.shape.compressed_size;
-  }
-  return size;
-}
-
 struct RowGroupEncoder::State {
   Layout layout;
   WriteOptions options;
@@ -68,8 +60,12 @@ size_t RowGroupEncoder::MemoryUsed() const {
 EncodedRowGroup RowGroupEncoder::Finish() {
   EncodedRowGroup row_group;
   row_group.row_count = std::exchange(state_->row_count, 0);
-  for (ChunkEncoder& chunk : state_->chunks) {
-    row_group.chunks.push_back(chunk.Finish());
+  for (ChunkEncoder& encoder : state_->chunks) {
+    EncodedChunk chunk = encoder.Finish();
+    row_group.chunks.push_back(std::move(chunk.summary));
+    for (EncodedPage& page : chunk.pages) {
+      row_group.bytes.push_back(std::move(page.bytes));
+    }
   }
   return row_group;
 }
@@ -92,14 +88,10 @@ FileWriter::~FileWriter() = default;
 
 void FileWriter::Append(EncodedRowGroup row_group) {
   if (row_group.row_count == 0) return;
-  std::vector<ChunkSummary> summaries;
-  for (EncodedChunk& chunk : row_group.chunks) {
-    for (const EncodedPage& page : chunk.pages) {
-      state_->assembler.Append(page.bytes.bytes());
-    }
-    summaries.push_back(std::move(chunk.summary));
+  for (const Buffer& bytes : row_group.bytes) {
+    state_->assembler.Append(bytes.bytes());
   }
-  state_->footer.AddRowGroup(row_group.row_count, std::move(summaries));
+  state_->footer.AddRowGroup(row_group.row_count, std::move(row_group.chunks));
 }
 
 FileStatistics FileWriter::Finish() {

@@ -16,7 +16,7 @@
 
 namespace bayou::parquet {
 
-struct EncodedChunk;
+struct ChunkSummary;
 
 // The compressed pages of one row group, in memory.
 struct EncodedRowGroup {
@@ -25,11 +25,9 @@ struct EncodedRowGroup {
   EncodedRowGroup& operator=(EncodedRowGroup&& other) noexcept;
   ~EncodedRowGroup();
 
-  // What it adds to a file.
-  size_t ByteSize() const;
-
   int64_t row_count = 0;
-  std::vector<EncodedChunk> chunks;
+  std::vector<ChunkSummary> chunks;
+  std::vector<Buffer> bytes;  // Of all chunks, in order.
 };
 
 // For one thread at a time. It compresses each page as it fills, and starts with almost no memory.

@@ -89,7 +89,7 @@ class FileRewrite {
     for (size_t i = 0; i < layout_.schema.size(); ++i) {
       if (!IsStored(layout_.schema[i])) continue;
       const Node& node = layout_.root.children[columns.size()];
-      const auto leaves = std::span(layout_.leaves).subspan(node.first_leaf, node.leaf_count);
+      const auto leaves = layout_.LeavesOf(node);
       ColumnEdits column{file_, row_group, request_.options, layout_.schema[i],
                          node,  leaves,    edits.deleted};
 

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import deltalake
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import bayou
@@ -313,3 +314,19 @@ def test_zorder_lets_a_filter_on_either_column_skip_files(spark, folder):
         ((touched, found),) = query(spark, count + condition)
         assert touched <= total / 2
         assert found == 500
+
+
+def test_optimize_copies_large_row_groups_and_packs_the_small_ones(spark, tmp_path):
+    rows = "SELECT id, sha2(CAST(id AS STRING), 512) AS text FROM range({}, {})"
+    table = f"delta.`{tmp_path / 't'}`"
+    spark.sql("SET threads = 1")
+    spark.sql(f"CREATE TABLE {table} AS {rows.format(0, 150_000)}")
+    for first in [150_000, 150_010]:
+        spark.sql(f"INSERT INTO {table} {rows.format(first, first + 10)}")
+    spark.sql(f"OPTIMIZE {table}")
+
+    (path,) = deltalake.DeltaTable(tmp_path / "t").file_uris()
+    file = pq.ParquetFile(path)
+    sizes = [file.metadata.row_group(i).num_rows for i in range(file.num_row_groups)]
+    assert sorted(sizes) == [20, 150_000]
+    assert file.read().sort_by("id")["text"] == spark.sql(rows.format(0, 150_020)).toArrow()["text"]

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <iterator>
-#include <limits>
 #include <mutex>
 #include <random>
 #include <utility>
 
+#include "commands/optimize/bin_file.h"
 #include "commands/optimize/z_curve.h"
 #include "commands/write/stored_file.h"
-#include "delta/data_file.h"
 
 namespace bayou::commands {
 namespace {
@@ -32,8 +31,8 @@ class Clustering {
              Outputs& outputs, Workers& workers)
       : bin_(bin),
         dimensions_(dimensions),
+        outputs_(outputs),
         plan_(outputs.plan()),
-        layout_(plan_, FileKind::kData, outputs.upload()),
         workers_(workers) {
     for (const delta::DataFile& file : bin) {
       bytes_ += file.size;
@@ -128,28 +127,23 @@ class Clustering {
   }
 
   std::vector<delta::DataFile> WriteFile(size_t number) {
-    FileSeries series(layout_, delta::PartitionOf(*plan_.table, bin_[0], *plan_.zone),
-                      std::numeric_limits<int64_t>::max());
-    std::mutex series_mutex;
+    BinFile target(outputs_, bin_[0]);
     workers_.ForEach(ranges_per_file_, [&](size_t i) {
       parquet::RowGroupEncoder encoder(plan_.format.schema, plan_.format.options);
       std::vector<store::SpooledBatch>& range = ranges_[number * ranges_per_file_ + i];
       for (store::SpooledBatch& batch : range) {
         encoder.Append(*std::exchange(batch, {}).Load());
-        if (&batch != &range.back() && !plan_.format.IsFull(encoder)) continue;
-        parquet::EncodedRowGroup row_group = encoder.Finish();
-        const std::lock_guard lock(series_mutex);
-        series.Append(std::move(row_group));
+        if (&batch == &range.back() || plan_.format.IsFull(encoder))
+          target.Append(encoder.Finish());
       }
     });
-    series.Close();
-    return std::move(series.files());
+    return target.Finish();
   }
 
   const Bin& bin_;
   std::span<const FieldPath> dimensions_;
+  Outputs& outputs_;
   const WritePlan& plan_;
-  const FileLayout layout_;
   Workers& workers_;
   int64_t bytes_ = 0;
   int64_t file_count_ = 0;

@@ -1,12 +1,12 @@
 #include "commands/optimize/compaction.h"
 
 #include <algorithm>
-#include <limits>
-#include <mutex>
 #include <utility>
 
+#include "commands/optimize/bin_file.h"
 #include "commands/write/stored_file.h"
 #include "delta/data_file.h"
+#include "parquet/row_group_copy.h"
 
 namespace bayou::commands {
 namespace {
@@ -36,6 +36,33 @@ std::vector<Bin> Split(const std::vector<delta::DataFile>& files, int64_t max_by
   return runs;
 }
 
+bool CanCopy(const StoredFile& file, const FileFormat& format) {
+  return file.dead_rows().empty() && format.tracking.empty() &&
+         parquet::IsWorthCopying(file.reader(), format.options, 2 * format.row_group_bytes);
+}
+
+void AppendFiles(const Bin& share, const WritePlan& plan, BinFile& target, Workers& workers) {
+  const FileFormat& format = plan.format;
+  parquet::RowGroupEncoder encoder(format.schema, format.options);
+  auto files = StoredFile::OpenEach(plan, share);
+  for (size_t next = 0; next < share.size(); ++next) {
+    const std::unique_ptr<const StoredFile> file = files.Take(next);
+    if (CanCopy(*file, format)) {
+      for (size_t i = 0; i < file->reader().row_groups().size(); ++i) {
+        workers.CheckCancelled();
+        target.Append(parquet::CopyRowGroup(file->reader(), i, format.schema, format.options));
+      }
+      continue;
+    }
+    file->ForEachLivePiece([&](std::span<const int64_t> rows) {
+      workers.CheckCancelled();
+      encoder.Append(file->ReadForRewrite(rows));
+      if (format.IsFull(encoder)) target.Append(encoder.Finish());
+    });
+  }
+  target.Append(encoder.Finish());
+}
+
 }  // namespace
 
 std::vector<Bin> PackBins(const std::vector<delta::DataFile>& files, int64_t max_bytes) {
@@ -49,38 +76,16 @@ std::vector<Bin> PackBins(const std::vector<delta::DataFile>& files, int64_t max
 }
 
 std::vector<delta::DataFile> Compact(const Bin& bin, Outputs& outputs, Workers& workers) {
-  const WritePlan& plan = outputs.plan();
-  const FileLayout layout(plan, FileKind::kData, outputs.upload());
-  FileSeries series(layout, delta::PartitionOf(*plan.table, bin[0], *plan.zone),
-                    std::numeric_limits<int64_t>::max());
-  std::mutex mutex;
-
   int64_t bytes = 0;
   for (const delta::DataFile& file : bin) {
     bytes += file.size;
   }
   const std::vector<Bin> shares =
       Split(bin, std::clamp(bytes / workers.thread_count() + 1, kMinShareBytes, kMaxShareBytes));
-  workers.ForEach(shares.size(), [&](size_t i) {
-    parquet::RowGroupEncoder encoder(plan.format.schema, plan.format.options);
-    const auto flush = [&] {
-      parquet::EncodedRowGroup row_group = encoder.Finish();
-      const std::lock_guard lock(mutex);
-      series.Append(std::move(row_group));
-    };
-    auto files = StoredFile::OpenEach(plan, shares[i]);
-    for (size_t next = 0; next < shares[i].size(); ++next) {
-      const std::unique_ptr<const StoredFile> file = files.Take(next);
-      file->ForEachLivePiece([&](std::span<const int64_t> rows) {
-        workers.CheckCancelled();
-        encoder.Append(file->ReadForRewrite(rows));
-        if (plan.format.IsFull(encoder)) flush();
-      });
-    }
-    flush();
-  });
-  series.Close();
-  return std::move(series.files());
+  BinFile target(outputs, bin[0]);
+  workers.ForEach(shares.size(),
+                  [&](size_t i) { AppendFiles(shares[i], outputs.plan(), target, workers); });
+  return target.Finish();
 }
 
 }  // namespace bayou::commands

@@ -11,10 +11,9 @@ FileLayout::FileLayout(const WritePlan& write_plan, FileKind file_kind, store::U
       kind(file_kind),
       upload(target),
       row_schema(plan.table->schema()),
-      stored_columns(plan.format.stored_columns) {
-  for (const size_t column : stored_columns) {
-    file_schema.push_back(plan.table->physical_schema()[column]);
-  }
+      stored_columns(plan.format.stored_columns),
+      file_schema(plan.format.schema) {
+  file_schema.resize(stored_columns.size());
   const Schema change_type = {{"_change_type", TypeId::kString}};
   for (const Field& extra : kind == FileKind::kData ? plan.format.tracking : change_type) {
     stored_columns.push_back(row_schema.size());

@@ -98,8 +98,8 @@ struct Place {
 
 class LayoutBuilder {
  public:
-  LayoutBuilder(const SourceFile* old, std::vector<OutputLeaf>& leaves)
-      : old_(old), leaves_(leaves) {}
+  LayoutBuilder(const SourceFile* old, Layout::Form form, std::vector<OutputLeaf>& leaves)
+      : old_(old), is_standard_(form == Layout::Form::kStandard), leaves_(leaves) {}
 
   Node Root(const Schema& schema) {
     Node root{.kind = Node::Kind::kStruct, .name = "spark_schema"};
@@ -119,7 +119,9 @@ class LayoutBuilder {
     }
     // What the old file lacks becomes NULL, and what it allows to be NULL may stay so.
     const Node* old = place.old != nullptr ? old_->Find(*place.old, field, position) : nullptr;
-    const bool optional = nullable || (old != nullptr ? old->optional : place.old != nullptr);
+    const bool was_optional = old != nullptr ? old->optional : place.old != nullptr;
+    const bool optional = nullable || (was_optional && !is_standard_);
+    if (was_optional && !optional) old = nullptr;
     Node node{.kind = KindOf(field.type),
               .name = field.name,
               .id = field.id,
@@ -167,8 +169,12 @@ class LayoutBuilder {
     OutputLeaf& leaf = leaves_.emplace_back(std::move(place.leaf));
     node.storage = StandardStorage(type);
     // No node is required here that was optional there, so equal totals mean equal levels.
+    Storage adopted = node.storage;
     if (place.old != nullptr && place.old->levels.definition == node.levels.definition &&
-        Adopt(place.old->storage, old_->calendar(), node.storage)) {
+        Adopt(place.old->storage, old_->calendar(), adopted) &&
+        (!is_standard_ ||
+         (adopted.type == node.storage.type && adopted.length == node.storage.length))) {
+      node.storage = adopted;
       leaf.origin = place.old;
     }
     leaf.storage = node.storage;
@@ -178,6 +184,7 @@ class LayoutBuilder {
   }
 
   const SourceFile* old_;
+  bool is_standard_;
   std::vector<OutputLeaf>& leaves_;
   OutputLeaf::Tracking next_tracking_ = OutputLeaf::Tracking::kNothing;
 };
@@ -194,8 +201,8 @@ void OutputLeaf::MeasureValues(const Values& values, LeafStatistics& statistics)
   if (tracking == Tracking::kBounds) statistics.Add(values, storage);
 }
 
-Layout::Layout(Schema fields, const SourceFile* old) : schema(std::move(fields)) {
-  root = LayoutBuilder(old, leaves).Root(schema);
+Layout::Layout(Schema fields, const SourceFile* old, Form form) : schema(std::move(fields)) {
+  root = LayoutBuilder(old, form, leaves).Root(schema);
 }
 
 bool IsStored(const Field& field, const DataType& parent) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -40,8 +41,16 @@ struct OutputLeaf {
 
 // The Parquet schema of a new file.
 struct Layout {
-  // With an `old` file, it keeps that file's choices wherever they suit `schema`.
-  explicit Layout(Schema schema, const SourceFile* old = nullptr);
+  enum class Form : uint8_t {
+    kLikeOld,   // It keeps the old file's choices wherever they suit the schema.
+    kStandard,  // It is the same as without an old file, but for the leaves' origins.
+  };
+
+  explicit Layout(Schema schema, const SourceFile* old = nullptr, Form form = Form::kLikeOld);
+
+  std::span<const OutputLeaf> LeavesOf(const Node& node) const {
+    return std::span(leaves).subspan(node.first_leaf, node.leaf_count);
+  }
 
   Schema schema;
   Node root;  // Has a child for each field that IsStored.
