@@ -13,11 +13,13 @@ Command ShellCommand();
 Command HistoryCommand();
 Command DiffCommand();
 Command DescribeCommand();
+Command CheckCommand();
 
 // In the order of `bayou --help`.
 inline std::vector<Command> AllCommands() {
   return {
-      ShellCommand(), SqlCommand(), HistoryCommand(), DiffCommand(), DescribeCommand(),
+      ShellCommand(), SqlCommand(),      HistoryCommand(),
+      DiffCommand(),  DescribeCommand(), CheckCommand(),
   };
 }
 

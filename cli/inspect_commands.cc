@@ -1,4 +1,4 @@
-// `bayou history`, `bayou diff` and `bayou describe`.
+// `bayou history`, `bayou diff`, `bayou describe` and `bayou check`.
 
 #include <cstdlib>
 #include <functional>
@@ -97,6 +97,19 @@ Command DescribeCommand() {
        .help = "Show a table's sizes, columns and features, and what maintenance would help",
        .examples = {"bayou describe orders", "bayou describe /data/orders --format json"}},
       ShowDescription);
+}
+
+Command CheckCommand() {
+  const auto statistics = std::make_shared<bool>(false);
+  return Inspecting(
+      {.name = "check",
+       .help = "Verify a table's log, files and deletion vectors, and fail if it is damaged",
+       .examples = {"bayou check orders", "bayou check /data/orders --statistics"},
+       .arguments = {{"--statistics", "", "Also read every row, and compare the log's statistics",
+                      [statistics](const std::string&) { *statistics = true; }}}},
+      [statistics](Session& session, const std::string& table, Format format, Display display) {
+        ShowProblems(session, table, *statistics, format, display);
+      });
 }
 
 }  // namespace bayou::cli

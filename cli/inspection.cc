@@ -6,6 +6,7 @@
 #include "health_report.h"
 #include "output.h"
 #include "session_arguments.h"
+#include "terminal.h"
 #include "text_rows.h"
 
 namespace bayou::cli {
@@ -80,6 +81,28 @@ void ShowDescription(Session& session, const std::string& table, Format format,
   BufferedOutput out(display.progress);
   out.text = HealthReport(FetchText(health)[0][0]);
   out.Flush();
+}
+
+void ShowProblems(Session& session, const std::string& table, bool checks_statistics, Format format,
+                  const Display& display) {
+  const std::string depth = checks_statistics ? " WITH STATISTICS" : "";
+  const Result problems =
+      session.Sql("CHECK TABLE IDENTIFIER(:table)" + depth, NameTable(table), display.control());
+  const std::vector<Line> lines = FetchText(problems);
+  if (format == Format::kTable) {
+    BufferedOutput out(display.progress);
+    out.text = lines.empty() ? "No problems found.\n" : "";
+    for (const Line& line : lines) {
+      out.text +=
+          MakeHarmless(line[0] + ": [" + line[1] + "] " + line[3], LineBreaks::kEscape) + "\n";
+    }
+    out.Flush();
+  } else {
+    Print(session, problems, format, display);
+  }
+  if (std::ranges::any_of(lines, [](const Line& line) { return line[0] == "error"; })) {
+    throw Error("DELTA_TABLE_DAMAGED", table + " is damaged.");
+  }
 }
 
 }  // namespace bayou::cli

@@ -1,4 +1,4 @@
-// What `bayou history`, `diff` and `describe` show, which the shell shows too.
+// What `bayou history`, `diff`, `describe` and `check` show. The shell shares some.
 
 #pragma once
 
@@ -30,5 +30,9 @@ Printed ShowDiff(Session& session, const DiffRequest& request, Format format,
 
 void ShowDescription(Session& session, const std::string& table, Format format,
                      const Display& display);
+
+// Throws after printing, if any problem is an error.
+void ShowProblems(Session& session, const std::string& table, bool checks_statistics, Format format,
+                  const Display& display);
 
 }  // namespace bayou::cli

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -132,3 +133,21 @@ def test_a_cleaned_log_of_delta_rs_is_sound(spark: SparkSession, tmp_path: Path)
 
     with pytest.raises(bayou.Error, match="TABLE_OR_VIEW_NOT_FOUND"):
         spark.sql("CHECK TABLE absent")
+
+
+def test_the_command_fails_for_errors_and_not_for_warnings(table: Path) -> None:
+    def check(name: str | Path) -> tuple[int, str]:
+        command = ["bayou", "check", "--statistics", "--warehouse", table.parents[2], name]
+        done = subprocess.run(command, capture_output=True, text=True)
+        return done.returncode, done.stdout
+
+    assert check("default.t") == check(table) == (0, "No problems found.\n")
+
+    (table / "_delta_log/_last_checkpoint").write_text("")
+    checkpoint(table).with_suffix(f".{1:010}.{2:010}.parquet").write_text("a part")
+    status, printed = check("t")
+    assert status == 0 and printed.count("warning") == 2
+
+    last_file(table).unlink()
+    status, printed = check("t")
+    assert status == 1 and last_file(table).name in printed
