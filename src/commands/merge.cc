@@ -3,6 +3,7 @@
 
 #include "base/json_writer.h"
 #include "commands/commands.h"
+#include "commands/session/reruns.h"
 #include "commands/write/merge_rows.h"
 #include "commands/write/merge_schema.h"
 
@@ -36,10 +37,15 @@ Rows Run(const ast::Merge& statement, Context& context) {
   TableWrite write(context, context.RequireTable(statement.target.name), statement.target.options);
   if (write.is_replay()) return TableWrite::Skipped(MergeResult({}));
 
+  Reruns* reruns = context.reruns();
+  const int times_named = reruns != nullptr ? reruns->TimesNamed(write.table()) : 0;
   const sql::AnalyzedQuery source = context.analyzer().AnalyzeSource(*statement.source);
+  const bool may_keep = reruns != nullptr && reruns->TimesNamed(write.table()) == times_named;
+
   const bool evolves = statement.schema_evolution || context.settings().IsTrue(kAutoMerge);
   if (evolves) write.Evolve(EvolveForMerge(statement, write.table(), source.schema));
-  const MergedRows merged = MergeRows(statement, source, evolves, write);
+  const MergedRows merged =
+      MergeRows(statement, source, evolves, write, may_keep ? &reruns->kept_source : nullptr);
   return CommitMerge(
       "MERGE",
       {{"predicate", JsonList({&statement.on.text, 1})},

@@ -8,6 +8,7 @@
 #include "commands/cdc/erasure.h"
 #include "commands/commands.h"
 #include "commands/inspect/describe.h"
+#include "commands/session/reruns.h"
 #include "commands/state/garbage.h"
 #include "delta/garbage.h"
 #include "delta/properties.h"
@@ -45,12 +46,13 @@ int64_t PrepareState(const ast::Vacuum& statement, const OpenTable& table, int64
   return is_overdue ? 0 : retention;
 }
 
-// Makes a version that changes nothing, and so can follow any other.
-void Record(const OpenTable& table, delta::Operation operation, Context& context) {
+// Makes a version that changes nothing. It conflicts with a RESTORE since `read`.
+void Record(const OpenTable& table, delta::SnapshotPtr read, delta::Operation operation,
+            Context& context) {
   operation.user_metadata = context.settings().Find(kUserMetadata);
-  delta::Transaction(table.table, table.table->Latest(context.workers()), *context.zone(),
-                     context.workers())
-      .Commit(operation, nullptr);
+  delta::Transaction transaction(table.table, std::move(read), *context.zone(), context.workers());
+  if (Reruns* reruns = context.reruns()) transaction.QueueWith(reruns->turn());
+  transaction.Commit(operation, nullptr);
 }
 
 }  // namespace
@@ -80,14 +82,17 @@ Rows Run(const ast::Vacuum& statement, Context& context) {
   if (statement.retain_hours) {
     parameters.emplace_back("specifiedRetentionMillis", std::to_string(retention));
   }
-  Record(table,
-         {.name = "VACUUM START",
+  delta::Turn deleting;
+  if (count > 0) deleting.Take(table.table->folder(), delta::Hold::kRestores);
+  Record(table, table.snapshot,
+         {.name = std::string(delta::kVacuumStart),
           .parameters = std::move(parameters),
           .metrics = {{"numFilesToDelete", count}, {"sizeOfDataToDelete", garbage.bytes}}},
          context);
   context.store().Delete(garbage.paths);
+  deleting.Release();
   Record(
-      table,
+      table, table.table->Latest(context.workers()),
       {.name = "VACUUM END",
        .parameters = {{"status", "COMPLETED"}},
        .metrics = {{"numDeletedFiles", count}, {"numVacuumedDirectories", garbage.folder_count}}},

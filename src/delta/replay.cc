@@ -130,6 +130,21 @@ class CheckpointSearch {
   std::exception_ptr failure_;
 };
 
+// Whether the commit of `version`, which was just found missing, has others after it. Listing a
+// long log is slow, so that is done only if its folder has changed well after the commit before.
+bool IsLost(const TableFolder& folder, int64_t version) {
+  constexpr int64_t kCommitMillis = 1000;
+  const auto find = [&](int64_t other) { return folder.store().Stat(CommitPath(folder, other)); };
+  const auto previous = find(version - 1);
+  const auto log = folder.store().Stat(folder.log());
+  const bool was_touched =
+      previous && log && log->modified_millis - previous->modified_millis > kCommitMillis;
+  const bool has_later = was_touched ? ListLog(folder, version).LastVersion() > version
+                                     : find(version + 1) || find(version + 2);
+  // Racing writers can look the same.
+  return has_later && !find(version);
+}
+
 // One listing shows whether the known commit is still there, and what has followed it.
 SnapshotPtr UpdateByListing(const SnapshotPtr& known, Workers& workers) {
   const TableFolder& folder = known->folder();
@@ -192,10 +207,7 @@ SnapshotPtr UpdateSnapshot(const SnapshotPtr& known, Workers& workers) {
     state->ApplyCommit(ParseActions(text, CommitPath(folder, next)), text);
   }
 
-  // A lost commit must not pass for the end of the log. Racing writers can look the same.
-  const bool has_gap = folder.store().Stat(CommitPath(folder, next + 1)) &&
-                       !folder.store().Stat(CommitPath(folder, next));
-  if (has_gap) return nullptr;
+  if (IsLost(folder, next)) return nullptr;
   return state ? MakeSnapshot(folder, *std::move(state), known.get()) : known;
 }
 

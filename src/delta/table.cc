@@ -13,7 +13,11 @@ bool Table::Exists() const {
 SnapshotPtr Table::Find(Workers& workers) {
   const SnapshotPtr known = Cached();
   SnapshotPtr latest = known ? UpdateSnapshot(known, workers) : nullptr;
-  if (!latest) latest = LoadSnapshot(folder_, std::nullopt, workers);
+  if (!latest) {
+    // It may be another table now.
+    oldest_commit_millis_ = 0;
+    latest = LoadSnapshot(folder_, std::nullopt, workers);
+  }
   Advance(known, latest);
   return latest;
 }

@@ -147,6 +147,14 @@ TEST_F(ReplayTest, AnOpenTableNoticesAGap) {
   EXPECT_EQ(ErrorClassOf([&] { table->Latest(workers); }), "DELTA_VERSIONS_NOT_CONTIGUOUS");
 }
 
+TEST_F(ReplayTest, AnOpenTableNoticesAWideGap) {
+  Create();
+  std::filesystem::last_write_time(
+      CommitPath(folder, 0), std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
+  Overwrite(CommitPath(folder, 50), SpellActions({.adds = {File("a")}}));
+  EXPECT_EQ(ErrorClassOf([&] { table->Latest(workers); }), "DELTA_VERSIONS_NOT_CONTIGUOUS");
+}
+
 TEST_F(ReplayTest, AnOpenTableNoticesThatItWasMadeAgain) {
   Table watcher(folder);
   Create();

@@ -7,6 +7,7 @@
 #include "base/suggestion.h"
 #include "base/text.h"
 #include "commands/session/catalog.h"
+#include "commands/session/reruns.h"
 #include "delta/history.h"
 #include "engine/collect.h"
 #include "engine/kernels/kernels.h"
@@ -88,9 +89,20 @@ SchemaName Context::RequireSchema(const ast::Name& name) const {
 
 OpenTable Context::FindTable(const TablePlace& place) {
   std::shared_ptr<delta::Table> table = warehouse().Open(place.root);
-  delta::SnapshotPtr& snapshot = tables_[place.root].snapshot;
-  if (!snapshot) snapshot = table->Find(workers());
-  return {place, std::move(table), snapshot};
+  SeenTable& seen = tables_[place.root];
+  if (!seen.snapshot) {
+    seen.snapshot = table->Find(workers());
+    // A link gives one table two paths, and a write must know of the reads through either.
+    for (const auto& [root, other] : tables_) {
+      if (!seen.snapshot || !other.snapshot || root == place.root) continue;
+      if (other.snapshot->definition().metadata() == seen.snapshot->definition().metadata()) {
+        seen.scans = other.scans;
+      }
+    }
+  }
+  OpenTable found{place, std::move(table), seen.snapshot};
+  if (reruns_ != nullptr) reruns_->NoteTable(found);
+  return found;
 }
 
 OpenTable Context::RequireTable(const TablePlace& place) {

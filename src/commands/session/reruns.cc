@@ -56,8 +56,8 @@ void Reruns::NoteTable(const OpenTable& table) {
   ++tables_.try_emplace(table.definition().metadata().id, NamedTable{table}).first->second.times;
 }
 
-bool Reruns::IsNamedTwice(const OpenTable& table) const {
-  return tables_.at(table.definition().metadata().id).times > 1;
+int Reruns::TimesNamed(const OpenTable& table) const {
+  return tables_.at(table.definition().metadata().id).times;
 }
 
 bool Reruns::WasVacuumed(const OpenTable& table) const {

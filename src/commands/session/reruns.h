@@ -25,8 +25,8 @@ class Reruns {
 
   // Called each time that the statement names a table.
   void NoteTable(const OpenTable& table);
-  // Whether this attempt has named `table` more than once, by any path.
-  bool IsNamedTwice(const OpenTable& table) const;
+  // How often this attempt has named `table`, by any path.
+  int TimesNamed(const OpenTable& table) const;
   void NoteCommit() { has_committed_ = true; }
 
   // Rows that do not depend on the target, and so serve every attempt. May be null.

@@ -41,9 +41,9 @@ class MergeCommand {
     target_.emplace(write, statement.target.alias);
   }
 
-  MergedRows Run() {
+  MergedRows Run(SourcePtr& spooled) {
     RowPlan plan = Analyze();
-    const SourcePtr source = FixSource();
+    const SourcePtr source = FixSource(spooled);
     const SourceSummary summary = SummarizeSource(source, keys_, context_);
     const bool reads_all = !statement_.not_matched_by_source.empty();
     const auto target = target_->Open(reads_all ? Predicate() : summary.matches);
@@ -160,9 +160,12 @@ class MergeCommand {
   }
 
   // The source is read more than once, and must give the same rows. Only a plain scan is sure to.
-  SourcePtr FixSource() {
-    SourcePtr plain = AsPlainScan(source_, context_);
-    return plain ? plain : context_.Materialize(source_.sql, source_.schema);
+  SourcePtr FixSource(SourcePtr& spooled) {
+    if (SourcePtr plain = AsPlainScan(source_, context_)) return plain;
+    if (!spooled || DataType::Struct(spooled->schema()) != DataType::Struct(source_.schema)) {
+      spooled = context_.Materialize(source_.sql, source_.schema);
+    }
+    return spooled;
   }
 
   std::optional<KeyJoin> AsKeyJoin(SourcePtr target, SourcePtr source,
@@ -274,8 +277,9 @@ class MergeCommand {
 }  // namespace
 
 MergedRows MergeRows(const ast::Merge& statement, const sql::AnalyzedQuery& source, bool evolves,
-                     TableWrite& write) {
-  return MergeCommand(statement, source, evolves, write).Run();
+                     TableWrite& write, SourcePtr* kept) {
+  SourcePtr own;
+  return MergeCommand(statement, source, evolves, write).Run(kept != nullptr ? *kept : own);
 }
 
 MergedRows MergeRows(const std::string& clauses, const SourcePtr& source, TableWrite& write) {

@@ -18,9 +18,10 @@ struct MergedRows {
 };
 
 // Starts `write`, whose definition must be final, and writes all rows. `source` is that of
-// `statement`, analysed.
+// `statement`, analysed. If it must be spooled, and there is a `kept`, that holds its rows from one
+// attempt to the next.
 MergedRows MergeRows(const ast::Merge& statement, const sql::AnalyzedQuery& source, bool evolves,
-                     TableWrite& write);
+                     TableWrite& write, std::shared_ptr<const engine::Source>* kept = nullptr);
 
 // The same for `clauses` in Spark SQL, from ON to the end. They call the table `t`, and the columns
 // of `source` s.c0, s.c1, ...
