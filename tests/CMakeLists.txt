@@ -17,3 +17,5 @@ if(BAYOU_CLOUDS)
   target_link_libraries(store_test PRIVATE bayou_cloud)
   set_property(SOURCE store/contract_test.cc PROPERTY COMPILE_DEFINITIONS BAYOU_CLOUDS)
 endif()
+
+add_subdirectory(simulation)
