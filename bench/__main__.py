@@ -15,8 +15,9 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
-from bench import arguments, report
+from bench import arguments, chart, report
 from bench.checksum import Checksums
 from bench.data import Dataset
 from bench.jobs import JOBS, Job
@@ -35,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     arguments.add_table(parser, rows="10M")
     parser.add_argument("--repeats", type=int, default=1, help="report the best of this many runs")
     parser.add_argument("--no-check", action="store_true", help="do not compare the rows left")
+    parser.add_argument("--chart", type=Path, help="also draw the ratios into this SVG file")
     return parser.parse_args()
 
 
@@ -84,8 +86,11 @@ def main() -> int:
         outcomes = [run_job(JOBS[name], dataset, options) for name in options.jobs]
 
     cores = len(os.sched_getaffinity(0))
-    print(f"## {dataset.shape.name}: {dataset.rows:,} rows, {cores} cores\n")
-    print(report.markdown([result for result, _ in outcomes], cli_startup_seconds()))
+    title = f"{dataset.shape.name}: {dataset.rows:,} rows, {cores} cores"
+    results = [result for result, _ in outcomes]
+    print(f"## {title}\n\n{report.markdown(results, cli_startup_seconds())}")
+    if options.chart:
+        options.chart.write_text(chart.svg(results, title))
     if troubled := [result.job.name for result, well in outcomes if not well]:
         print(f"**Failed, or not the same rows: {', '.join(troubled)}.**")
     return 1 if troubled else 0

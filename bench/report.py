@@ -27,6 +27,12 @@ class JobResult:
         peers = [r for r in self.runs if ENGINES[r.engine].is_peer and (vectors or not r.vectors)]
         return min(peers, key=lambda run: run.measurement.seconds, default=None)
 
+    def ratio(self, vectors: bool) -> float | None:
+        """How many times as fast as the fastest peer bayou is."""
+        peer = self.fastest_peer(vectors)
+        ours = next((r for r in self.runs if r.engine == "bayou" and r.vectors == vectors), None)
+        return peer.measurement.seconds / ours.measurement.seconds if peer and ours else None
+
 
 def seconds(value: float) -> str:
     return f"{value:.2f}" if value >= 0.1 else f"{value:.4f}"
@@ -54,12 +60,11 @@ def table(title: str, header: Row, rows: Sequence[Row]) -> str:
     return "\n".join([f"### {title}", "", *map(line, [header, rule, *rows]), ""])
 
 
-def _ratio(result: JobResult, runs: dict[str, Run], vectors: bool) -> Row:
-    peer = result.fastest_peer(vectors)
+def _ratio(result: JobResult, vectors: bool) -> Row:
+    peer, ratio = result.fastest_peer(vectors), result.ratio(vectors)
     target = result.job.target_with_vectors if vectors else result.job.target
-    if peer is None or "bayou" not in runs or target is None:
+    if peer is None or ratio is None or target is None:
         return ["", "", ""]
-    ratio = peer.measurement.seconds / runs["bayou"].measurement.seconds
     fastest = peer.engine + (", rewriting" if vectors and not peer.vectors else "")
     return [fastest, f"{ratio:.1f}x", judged(f"{target:g}x", ratio >= target)]
 
@@ -88,7 +93,7 @@ def _mode_tables(results: Sequence[JobResult], vectors: bool) -> Iterator[str]:
     for result, runs in by_job:
         found = [runs.get(engine) for engine in engines]
         cells = [seconds(run.measurement.seconds) if run else "" for run in found]
-        times.append([result.job.name, *cells, *_ratio(result, runs, vectors)])
+        times.append([result.job.name, *cells, *_ratio(result, vectors)])
         cells = [_sizes(run) if run else "" for run in found]
         sizes.append([result.job.name, *cells, *_shares(result, runs.get("bayou"))])
 
