@@ -117,6 +117,8 @@ LineEditor::Input LineEditor::Read(std::string prompt) {
   prompt_ = std::move(prompt);
   signal_ = 0;
   el_resize(editor_);
+  // libedit would do this only after the prompt, and the terminal would echo a quick key itself.
+  el_set(editor_, EL_PREP_TERM, 1);
   int size = 0;
   const char* line = el_gets(editor_, &size);
   if (signal_ == SIGTERM) return {Outcome::kTerminated};
