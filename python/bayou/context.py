@@ -5,9 +5,12 @@ from __future__ import annotations
 import enum
 import os
 from collections.abc import Iterable
-from typing import Any, NoReturn, Self
+from dataclasses import dataclass
+from typing import Any, Generic, NoReturn, Self, TypeVar
 
 from bayou.errors import unsupported
+
+Value = TypeVar("Value")
 
 
 class SparkConf:
@@ -38,6 +41,16 @@ class SparkConf:
         return list(self._settings.items())
 
 
+@dataclass(frozen=True)
+class Broadcast(Generic[Value]):
+    value: Value
+
+    def unpersist(self, blocking: bool = False) -> None:
+        """Does nothing."""
+
+    destroy = unpersist
+
+
 class SparkContext:
     """Accepts the calls that only tune a cluster, and refuses RDDs by name."""
 
@@ -45,6 +58,7 @@ class SparkContext:
 
     def __init__(self, *, appName: str = "bayou") -> None:
         self.appName = appName
+        self.applicationId = f"local-{os.getpid()}"
         self.defaultParallelism = len(os.sched_getaffinity(0))
 
     def setLogLevel(self, *_: Any, **__: Any) -> None:
@@ -52,13 +66,27 @@ class SparkContext:
 
     setCheckpointDir = setJobDescription = setJobGroup = setLocalProperty = stop = setLogLevel
 
+    def broadcast(self, value: Value) -> Broadcast[Value]:
+        return Broadcast(value)
+
     def parallelize(self, *_: Any, **__: Any) -> NoReturn:
         raise unsupported("RDDs", "Pass the rows to createDataFrame.")
 
-    emptyRDD = textFile = broadcast = accumulator = parallelize
+    emptyRDD = textFile = accumulator = parallelize
 
 
-StorageLevel = enum.Enum(
-    "StorageLevel",
-    "NONE DISK_ONLY MEMORY_ONLY MEMORY_AND_DISK MEMORY_AND_DISK_DESER OFF_HEAP",
-)
+class StorageLevel(enum.Enum):
+    NONE = enum.auto()
+    DISK_ONLY = enum.auto()
+    MEMORY_ONLY = enum.auto()
+    MEMORY_AND_DISK = enum.auto()
+    MEMORY_AND_DISK_DESER = enum.auto()
+    OFF_HEAP = enum.auto()
+
+    @property
+    def useMemory(self) -> bool:
+        return self not in (StorageLevel.NONE, StorageLevel.DISK_ONLY)
+
+    @property
+    def useDisk(self) -> bool:
+        return self not in (StorageLevel.NONE, StorageLevel.MEMORY_ONLY)

@@ -28,6 +28,7 @@ Rows Run(const ast::Explain& statement, Context& context);
 Rows Run(const ast::Insert& statement, Context& context);
 Rows Run(const ast::Merge& statement, Context& context);
 Rows Run(const ast::Optimize& statement, Context& context);
+Rows Run(const ast::Refresh& statement, Context& context);
 Rows Run(const ast::Reorg& statement, Context& context);
 Rows Run(const ast::Reset& statement, Context& context);
 Rows Run(const ast::Restore& statement, Context& context);

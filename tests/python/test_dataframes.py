@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import decimal
 import random
 from functools import reduce
 from operator import or_
@@ -11,7 +12,7 @@ from typing import Any
 import pytest
 
 import bayou
-from bayou.sql import DataFrame, SparkSession
+from bayou.sql import DataFrame, SparkSession, Window
 from bayou.sql import functions as F
 from bayou.tables import DeltaTable
 
@@ -101,6 +102,31 @@ def test_steps_that_share_a_select_give_what_separate_steps_give(spark: SparkSes
             shared = shared.withColumn(name, value)
             separate = separate.withColumn(name, value).where("true")
         assert (shared.columns, rows_of(shared)) == (separate.columns, rows_of(separate))
+
+
+def test_repeating_an_expression_in_a_long_chain_changes_nothing(spark: SparkSession) -> None:
+    forms = [
+        lambda a, b: (F.col(a) + F.col(b)) % 97,
+        lambda a, b: F.lit(3),
+        lambda a, b: F.col(a),
+        lambda a, b: (F.col(a) * F.lit(decimal.Decimal("1.5"))) % 89,
+        lambda a, b: F.expr(f"{a} % 7") + F.col(b) % 5,
+        lambda a, b: F.struct(a).withField("x", F.col(b)).x,
+        lambda a, b: F.aggregate(F.array(a), F.lit(0.0), lambda total, x: total + x),
+        lambda a, b: F.max(a).over(Window.orderBy("id")),
+    ]
+    chance = random.Random(2)
+    for _ in range(2):
+        shared = separate = spark.range(1, 4)
+        for _ in range(80):
+            value = chance.choice(forms[:1] * 3 + forms)(*chance.choices(shared.columns, k=2))
+            name = chance.choice("abc")
+            shared = shared.withColumn(name, value)
+            separate = separate.withColumn(name, value).where("true")
+        assert (shared.dtypes, rows_of(shared)) == (separate.dtypes, rows_of(separate))
+
+    random_once = shared.withColumn("a", F.rand()).withColumn("b", F.col("a") + 0)
+    assert random_once.where("a != b").isEmpty()
 
 
 def test_a_long_chain_of_conditions_works(spark: SparkSession) -> None:

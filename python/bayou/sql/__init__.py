@@ -8,6 +8,7 @@ from bayou.sql.na import DataFrameNaFunctions
 from bayou.sql.reader import DataFrameReader
 from bayou.sql.row import Row
 from bayou.sql.session import SparkSession
+from bayou.sql.stat import DataFrameStatFunctions
 from bayou.sql.window import Window, WindowSpec
 from bayou.sql.writer import DataFrameWriter, DataFrameWriterV2
 
@@ -17,6 +18,7 @@ __all__ = [
     "DataFrame",
     "DataFrameNaFunctions",
     "DataFrameReader",
+    "DataFrameStatFunctions",
     "DataFrameWriter",
     "DataFrameWriterV2",
     "GroupedData",

@@ -35,7 +35,10 @@ class Actions:
 
     @cached_property
     def schema(self) -> StructType:
-        return schema_of(self._plan.result())
+        schema = schema_of(self._plan.result())
+        for field, attribute in zip(schema, self._plan.visible, strict=True):
+            field.metadata.update(attribute.metadata or {})
+        return schema
 
     @property
     def columns(self) -> list[str]:

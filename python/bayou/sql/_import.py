@@ -180,6 +180,13 @@ def _read_arrow(engine: Engine, data: Any) -> Plan:
 
 
 def import_data(engine: Engine, data: Any, schema: Schema) -> Plan:
+    plan = _read(engine, data, schema)
+    if isinstance(schema, types.StructType) and any(field.metadata for field in schema):
+        return plan.with_metadata([dict(field.metadata) for field in schema])
+    return plan
+
+
+def _read(engine: Engine, data: Any, schema: Schema) -> Plan:
     from_pandas = "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
     if from_pandas:
         import pyarrow

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -40,6 +40,8 @@ class Attribute:
     hidden: bool = False
     # For each join that had this id on both sides, the side that this copy came from.
     sides: tuple[Plan, ...] = ()
+    # What the script has attached to it. The engine knows nothing of that.
+    metadata: Mapping[str, Any] | None = None
 
     @property
     def is_numeric(self) -> bool:
@@ -53,6 +55,12 @@ class Item:
     sql: str
     # The column that it passes through, if it computes nothing.
     attribute: Attribute | None = None
+    # For the column that it computes.
+    metadata: Mapping[str, Any] | None = None
+
+    def result(self, column: dict[str, Any]) -> Attribute:
+        """`column` is the engine's description of it."""
+        return self.attribute or replace(new_attribute(column), metadata=self.metadata)
 
 
 @dataclass(frozen=True)
@@ -81,11 +89,19 @@ class Plan:
     # The select list, if later columns may join it, and the step whose list this one joined.
     open_items: tuple[Item, ...] = ()
     absorbed: Plan | None = None
+    # Whether those items give the same values each time.
+    is_deterministic: bool = False
     name: str = field(default_factory=lambda: unique_name("step"))
 
     @property
     def visible(self) -> list[Attribute]:
         return [attribute for attribute in self.attributes if not attribute.hidden]
+
+    def with_metadata(self, metadata: Sequence[Mapping[str, Any] | None]) -> Plan:
+        """Gives it to the attributes by position. None leaves one as it is."""
+        pairs = zip(self.attributes, metadata, strict=True)
+        changed = (a if new is None else replace(a, metadata=new) for a, new in pairs)
+        return replace(self, attributes=tuple(changed), open_items=())
 
     def lineage(self) -> list[Plan]:
         """Returns this plan and all that it reads, each once and after its inputs."""
@@ -131,9 +147,9 @@ class Plan:
         labels = "" if self.labelled else f" ({quote_names(a.label for a in self.attributes)})"
         return f"{self.name}{labels} AS ({self.body})"
 
-    def stand_in(self) -> str:
-        """Defines a table of the same name and columns that costs nothing to analyse."""
-        nulls = (f"CAST(NULL AS {a.type}) AS {quote_name(a.label)}" for a in self.attributes)
+    def stand_in(self, attributes: Sequence[Attribute]) -> str:
+        """Defines a table of the same name, with those columns, that costs nothing to analyse."""
+        nulls = (f"CAST(NULL AS {a.type}) AS {quote_name(a.label)}" for a in attributes)
         return f"{self.name} AS (SELECT {', '.join(nulls)})"
 
 
@@ -163,17 +179,17 @@ def new_attribute(column: dict[str, Any], qualifier: tuple[str, ...] = ()) -> At
     return Attribute(name, _from_json(column["type"])._sql(), name, qualifier=qualifier)
 
 
-def _passed_through(columns: list[dict[str, Any]], items: Sequence[Item]) -> list[Attribute | None]:
+def _attributes(columns: list[dict[str, Any]], items: Sequence[Item]) -> list[Attribute]:
     if len(items) == len(columns):
-        return [item.attribute for item in items]
+        return [item.result(column) for item, column in zip(items, columns, strict=True)]
     # A generator or a struct's star made several columns, so positions say nothing.
     by_label = {item.attribute.label: item.attribute for item in items if item.attribute}
-    return [by_label.pop(column["name"], None) for column in columns]
+    return [by_label.pop(column["name"], new_attribute(column)) for column in columns]
 
 
 def analyse(inputs: Sequence[Plan], body: str) -> list[dict[str, Any]]:
     """Checks a query over plans and returns its columns. The plans' depth costs nothing."""
-    stand_ins = [plan.stand_in() for plan in dict.fromkeys(inputs)]
+    stand_ins = [plan.stand_in(plan.attributes) for plan in dict.fromkeys(inputs)]
     return fields_of(inputs[0].engine.run(_with(stand_ins, body)))
 
 
@@ -182,10 +198,7 @@ def derive(
 ) -> Plan:
     """Returns the plan of a query over `inputs`, whose select list is `items`."""
     columns = analyse(inputs, body)
-    origins = _passed_through(columns, items)
-    attributes = with_labels(
-        origin or new_attribute(column) for column, origin in zip(columns, origins, strict=True)
-    )
+    attributes = with_labels(_attributes(columns, items))
     labelled = [column["name"] for column in columns] == [a.label for a in attributes]
     return Plan(inputs[0].engine, body, attributes, labelled, tuple(inputs), block=block)
 

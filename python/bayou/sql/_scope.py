@@ -6,9 +6,10 @@ whereas a DataFrame's columns keep their qualifiers and identities. This bridges
 
 from __future__ import annotations
 
+import copy
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -46,6 +47,8 @@ class Star:
 
     qualifier: tuple[str, ...] = ()
     plan: Plan | None = None
+    # With a plan, what the names must match.
+    pattern: re.Pattern[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,12 @@ class Scope:
             self.sides.append([Item(prefix + quote_name(a.label), a) for a in attributes])
         self._sql = {i.attribute: i.sql for side in self.sides for i in side if i.attribute}
 
+    def meaning(self, expressions: Mapping[Attribute, str]) -> Scope:
+        """Returns this scope, with those columns spelled as those expressions."""
+        changed = copy.copy(self)
+        changed._sql = {**self._sql, **expressions}
+        return changed
+
     def relation(self, side: int = 0) -> str:
         return f"{self.plans[side].name} AS {self.aliases[side]}"
 
@@ -127,8 +136,9 @@ class Scope:
                 # As in Spark, the result has the name as it was typed.
                 shown = replace(attribute, name=parts[-1], hidden=False)
                 return [Item(self._sql[attribute], shown)]
-            case Star(plan=Plan() as plan):
-                return [self.item(self.locate(Bound(plan, a))) for a in plan.visible]
+            case Star(plan=Plan() as plan, pattern=pattern):
+                chosen = (a for a in plan.visible if not pattern or pattern.fullmatch(a.name))
+                return [self.item(self.locate(Bound(plan, a))) for a in chosen]
             case Star(()):
                 return [self.item(a) for a in self._sql if not a.hidden]
             case Star(qualifier):

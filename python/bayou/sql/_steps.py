@@ -119,8 +119,8 @@ def rename(plan: Plan, names: Sequence[str | None]) -> Plan:
     """Renames the visible columns by position. None leaves a column as it is."""
     scope = Scope(plan)
     items = [
-        item if name is None else Item(f"{item.sql} AS {quote_name(name)}")
-        for item, name in zip(visible_items(scope), names, strict=True)
+        item if name is None else Item(f"{item.sql} AS {quote_name(name)}", metadata=old.metadata)
+        for item, old, name in zip(visible_items(scope), plan.visible, names, strict=True)
     ]
     return select(scope, items)
 

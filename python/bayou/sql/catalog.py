@@ -12,15 +12,29 @@ if TYPE_CHECKING:
     from bayou.sql.session import SparkSession
 
 
+class CatalogMetadata(NamedTuple):
+    name: str
+    description: str | None
+
+
 class Database(NamedTuple):
     name: str
     catalog: str
+    description: str | None
+    locationUri: str
 
 
 class Table(NamedTuple):
     name: str
-    database: str | None
+    catalog: str | None
+    namespace: list[str]
+    description: str | None
+    tableType: str
     isTemporary: bool
+
+    @property
+    def database(self) -> str | None:
+        return self.namespace[0] if self.namespace else None
 
 
 class TableColumn(NamedTuple):
@@ -29,6 +43,8 @@ class TableColumn(NamedTuple):
     dataType: str
     nullable: bool
     isPartition: bool
+    isBucket: bool
+    isCluster: bool
 
 
 def _like(pattern: str | None) -> str:
@@ -39,6 +55,10 @@ def _table(name: str, database: str | None) -> str:
     return (
         quote_dotted(name) if database is None else f"{quote_dotted(database)}.{quote_name(name)}"
     )
+
+
+def _view(name: str) -> Table:
+    return Table(name, None, [], None, "TEMPORARY", True)
 
 
 class Catalog:
@@ -58,9 +78,17 @@ class Catalog:
     def setCurrentDatabase(self, dbName: str) -> None:
         self._ask(f"USE SCHEMA {quote_dotted(dbName)}")
 
+    def listCatalogs(self, pattern: str | None = None) -> list[CatalogMetadata]:
+        return [
+            CatalogMetadata(row[0], None) for row in self._ask(f"SHOW CATALOGS{_like(pattern)}")
+        ]
+
     def listDatabases(self, pattern: str | None = None) -> list[Database]:
-        catalog = self.currentCatalog()
-        return [Database(row[0], catalog) for row in self._ask(f"SHOW SCHEMAS{_like(pattern)}")]
+        return [self.getDatabase(row[0]) for row in self._ask(f"SHOW SCHEMAS{_like(pattern)}")]
+
+    def getDatabase(self, dbName: str) -> Database:
+        facts = {row[0]: row[1] for row in self._ask(f"DESCRIBE SCHEMA {quote_dotted(dbName)}")}
+        return Database(facts["Namespace Name"], facts["Catalog Name"], None, facts["Location"])
 
     def databaseExists(self, dbName: str) -> bool:
         try:
@@ -74,7 +102,27 @@ class Catalog:
     def listTables(self, dbName: str | None = None, pattern: str | None = None) -> list[Table]:
         place = "" if dbName is None else f" IN {quote_dotted(dbName)}"
         rows = self._ask(f"SHOW TABLES{place}{_like(pattern)}")
-        return [Table(row.tableName, row.namespace or None, row.isTemporary) for row in rows]
+        return [
+            _view(row.tableName) if row.isTemporary else self._stored(_table(row.tableName, dbName))
+            for row in rows
+        ]
+
+    def getTable(self, tableName: str) -> Table:
+        is_view = tableName.lower() in self._views()
+        return _view(tableName) if is_view else self._stored(quote_dotted(tableName))
+
+    def _stored(self, table: str) -> Table:
+        rows = [tuple(row)[:2] for row in self._ask(f"DESCRIBE EXTENDED {table}")]
+        facts = dict(rows[rows.index(("# Detailed Table Information", "")) :])
+        schema = [facts["Namespace"]] if "Namespace" in facts else []
+        comment = facts.get("Comment")
+        return Table(facts["Table"], facts.get("Catalog"), schema, comment, facts["Type"], False)
+
+    def _views(self) -> list[str]:
+        return [row.viewName.lower() for row in self._ask("SHOW VIEWS")]
+
+    def functionExists(self, functionName: str, dbName: str | None = None) -> bool:
+        return any(row[0] == functionName.lower() for row in self._ask("SHOW FUNCTIONS"))
 
     def tableExists(self, tableName: str, dbName: str | None = None) -> bool:
         return table_exists(self._session._engine, _table(tableName, dbName))
@@ -86,13 +134,23 @@ class Catalog:
         # After the columns, DESCRIBE lists those that partition the table once more.
         again = [row.col_name for row in described[len(fields) :]]
         partitions = again if "# Partition Information" in again else []
+        is_view = table.strip("`").lower() in self._views()
+        clusters = [] if is_view else self._ask(f"DESCRIBE DETAIL {table}")[0].clusteringColumns
         return [
-            TableColumn(f.name, row.comment, row.data_type, f.nullable, f.name in partitions)
+            TableColumn(
+                f.name,
+                row.comment,
+                row.data_type,
+                f.nullable,
+                f.name in partitions,
+                False,
+                f.name in clusters,
+            )
             for f, row in zip(fields, described, strict=False)
         ]
 
     def dropTempView(self, viewName: str) -> bool:
-        views = [row.viewName.lower() for row in self._ask("SHOW VIEWS")]
+        views = self._views()
         self._ask(f"DROP VIEW IF EXISTS {quote_name(viewName)}")
         return viewName.lower() in views
 
@@ -101,6 +159,13 @@ class Catalog:
         self._session.table(tableName)
 
     cacheTable = uncacheTable = refreshTable
+
+    def isCached(self, tableName: str) -> bool:
+        self.refreshTable(tableName)
+        return False
+
+    def refreshByPath(self, path: str) -> None:
+        """Does nothing, since every statement lists its files anew."""
 
     def clearCache(self) -> None:
         """Does nothing, since the session caches no rows."""

@@ -49,6 +49,7 @@ class Column:
         # The outermost operator, if the expression needs parentheses to be an operand.
         self._operator = operator
         self._names: tuple[str, ...] = ()
+        self._metadata: dict[str, Any] | None = None
         self._direction = ""
         self._takes_branches = False
 
@@ -126,9 +127,7 @@ class Column:
         return Column(drop)
 
     def alias(self, *alias: str, metadata: dict[str, Any] | None = None) -> Column:
-        if metadata:
-            raise unsupported("metadata on an alias", "Use ALTER TABLE to comment on a column.")
-        return self._changed(_names=alias)
+        return self._changed(_names=alias, _metadata=metadata)
 
     name = alias
 
@@ -148,6 +147,9 @@ class Column:
 
     def over(self, window: WindowSpec) -> Column:
         return Column(*self._parts, " OVER (", *window._parts(), ")", operator="OVER")
+
+    def outer(self) -> NoReturn:
+        raise unsupported("DataFrames as subqueries", "Write the subquery in SQL.")
 
     def transform(self, f: Callable[[Column], Column]) -> Column:
         return f(self)
@@ -211,7 +213,7 @@ class Column:
                 part = Named(split_name(part.text))
             if (items := scope.passed_through(part)) is not None:
                 return items
-        return [Item(scope.render(self._aliased()))]
+        return [Item(scope.render(self._aliased()), metadata=self._metadata)]
 
 
 ColumnOrName = Column | str

@@ -5,12 +5,16 @@ Each method checks its step at once, and runs nothing. An action reads the table
 
 from __future__ import annotations
 
+import random
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
+from itertools import accumulate, pairwise
 from operator import and_
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, overload
 
+from bayou.context import StorageLevel
 from bayou.errors import IllegalArgumentException, unsupported
 from bayou.sql import _joins, _statistics, _steps
 from bayou.sql._actions import Actions
@@ -22,6 +26,7 @@ from bayou.sql.column import Column, ColumnOrName, as_column, as_expression, as_
 from bayou.sql.group import GroupedData
 from bayou.sql.merge import FrameMergeBuilder, MergeIntoWriter
 from bayou.sql.na import DataFrameNaFunctions
+from bayou.sql.stat import DataFrameStatFunctions
 from bayou.sql.writer import DataFrameWriter, DataFrameWriterV2
 
 if TYPE_CHECKING:
@@ -43,8 +48,17 @@ _ABSENT = {
     "createOrReplaceGlobalTempView": "global temporary views",
     **{
         name: f"DataFrame.{name}"
-        for name in ("stat", "observe", "randomSplit", "sampleBy", "crosstab", "inputFiles")
+        for name in [
+            "executionInfo",
+            "freqItems",
+            "observe",
+            "sameSemantics",
+            "semanticHash",
+            "transpose",
+        ]
     },
+    **dict.fromkeys(["asTable", "exists", "lateralJoin", "scalar"], "DataFrames as subqueries"),
+    "toJSON": "RDDs",
 }
 
 
@@ -83,6 +97,8 @@ class DataFrame(Actions):
     def __getattr__(self, name: str) -> Column:
         if not name.startswith("__") and name != "_plan" and name in self.columns:
             return self[quote_name(name)]
+        if not name.startswith("_") and hasattr(DataFrameStatFunctions, name):
+            return getattr(self.stat, name)  # type: ignore[no-any-return]
         if name in _ABSENT:
             raise unsupported(_ABSENT[name])
         raise AttributeError(f"The DataFrame has no attribute or column {name!r}")
@@ -138,6 +154,21 @@ class DataFrame(Actions):
             names = [new if name.lower() == old.lower() else name for name in names]
         changes = [None if a == b else b for a, b in zip(self.columns, names, strict=True)]
         return self._then(_steps.rename(self._plan, changes))
+
+    def withMetadata(self, columnName: str, metadata: dict[str, Any]) -> DataFrame:
+        (item,) = self[columnName]._items(Scope(self._plan))
+        plan = _steps.keep_columns(self._plan, lambda _: "")
+        changes = [metadata if a is item.attribute else None for a in plan.attributes]
+        return self._then(plan.with_metadata(changes))
+
+    def colRegex(self, colName: str) -> Column:
+        """A pattern in backticks stands for the columns whose whole names match, in any case."""
+        if not colName.startswith("`") or not colName.endswith("`"):
+            return self[colName]
+        return Column(Star(plan=self._plan, pattern=re.compile(colName[1:-1], re.IGNORECASE)))
+
+    def metadataColumn(self, colName: str) -> Column:
+        return self[colName]
 
     def toDF(self, *cols: str) -> DataFrame:
         if len(cols) != len(self.columns):
@@ -220,6 +251,19 @@ class DataFrame(Actions):
             raise TypeError("sample needs a fraction")
         return self.filter(f"rand({'' if seed is None else int(seed)}) < {literal(fraction)}")
 
+    def randomSplit(self, weights: Sequence[float], seed: int | None = None) -> list[DataFrame]:
+        """A row's share follows from its values and `seed`, so equal rows stay together."""
+        if min(weights) < 0 or sum(weights) <= 0:
+            raise ValueError(f"The weights must be positive, not {weights}")
+        salt = random.getrandbits(31) if seed is None else seed
+        place = as_expression(f"pmod(xxhash64({salt:d}, to_json(struct(*))), {1 << 40})")
+        ends = [0, *(round(end / sum(weights) * (1 << 40)) for end in accumulate(weights))]
+        return [self.where((place >= low) & (place < high)) for low, high in pairwise(ends)]
+
+    @property
+    def stat(self) -> DataFrameStatFunctions:
+        return DataFrameStatFunctions(self)
+
     @property
     def na(self) -> DataFrameNaFunctions:
         return DataFrameNaFunctions(self)
@@ -245,6 +289,12 @@ class DataFrame(Actions):
 
     def cube(self, *cols: Keys) -> GroupedData:
         return GroupedData(self, self._keys(cols), "CUBE")
+
+    def groupingSets(
+        self, groupingSets: Sequence[Sequence[ColumnOrName]], *cols: Keys
+    ) -> GroupedData:
+        sets = [[as_column(key) for key in keys] for keys in groupingSets]
+        return GroupedData(self, self._keys(cols), "GROUPING SETS", sets)
 
     def agg(self, *exprs: Column | Mapping[str, str]) -> DataFrame:
         return self.groupBy().agg(*exprs)
@@ -330,6 +380,14 @@ class DataFrame(Actions):
         return self
 
     persist = cache
+
+    @property
+    def storageLevel(self) -> StorageLevel:
+        return StorageLevel.MEMORY_AND_DISK_DESER if self.is_cached else StorageLevel.NONE
+
+    def inputFiles(self) -> list[str]:
+        """The files that hold its rows, if it reads one table or folder."""
+        return [row[0] for row in self.select("_metadata.file_path").distinct().collect()]
 
     def unpersist(self, blocking: bool = False) -> DataFrame:
         self.is_cached = False

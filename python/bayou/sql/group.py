@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from bayou.errors import AnalysisException
+from bayou.errors import AnalysisException, unsupported
 from bayou.sql import _steps, functions
 from bayou.sql._plan import Item, Plan
 from bayou.sql._scope import Scope
@@ -29,8 +29,9 @@ def _named_aggregate(function: str, name: str) -> Column:
 class GroupedData:
     _frame: DataFrame
     _keys: Sequence[Column]
-    # ROLLUP or CUBE, if either.
+    # ROLLUP, CUBE or GROUPING SETS, if any, and its arguments if they are not the keys.
     _sets: str = ""
+    _chosen_sets: Sequence[Sequence[Column]] | None = None
     _pivot: tuple[Column, Sequence[Any]] | None = None
 
     def agg(self, *exprs: Column | Mapping[str, str]) -> DataFrame:
@@ -53,6 +54,11 @@ class GroupedData:
         return self._over_numbers("avg", cols)
 
     mean = avg
+
+    def applyInPandas(self, *_: Any, **__: Any) -> NoReturn:
+        raise unsupported("Python UDFs")
+
+    apply = applyInArrow = cogroup = applyInPandas
 
     def min(self, *cols: str) -> DataFrame:
         return self._over_numbers("min", cols)
@@ -81,7 +87,9 @@ class GroupedData:
         # By position, since a key that is a whole number would be taken for one.
         listed = ", ".join(str(position + 1) for position in range(len(keys)))
         if self._sets:
-            listed = f"{self._sets}({', '.join(key._sql(scope) for key in self._keys)})"
+            groups = self._chosen_sets or [[key] for key in self._keys]
+            spelled = (f"({', '.join(key._sql(scope) for key in group)})" for group in groups)
+            listed = f"{self._sets}({', '.join(spelled)})"
         clause = f" GROUP BY {listed}" if keys else ""
         return _steps.select(scope, keys + _steps.items_of(scope, aggregates), clause)
 

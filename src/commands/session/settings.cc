@@ -84,6 +84,8 @@ constexpr auto kKnownSettings = std::to_array<KnownSetting>({
     {"spark.sql.mapKeyDedupPolicy", "EXCEPTION"},
     {"spark.sql.legacy.timeParserPolicy", "CORRECTED"},
     {"spark.sql.sources.default", "delta"},
+    {"spark.databricks.delta.minReaderVersion", "1"},
+    {"spark.databricks.delta.minWriterVersion", "2"},
     {"spark.databricks.delta.identityColumn.enabled", "true"},
 });
 

@@ -378,6 +378,12 @@ struct Reset {
   std::optional<std::string> key;  // Absent for all settings.
 };
 
+// REFRESH TABLE, CACHE TABLE, UNCACHE TABLE and CLEAR CACHE.
+struct Refresh {
+  Name table;  // Empty if nothing needs to exist.
+  bool caches = false;
+};
+
 struct Statement;
 
 struct Explain {
@@ -388,7 +394,7 @@ struct Statement {
   std::variant<QueryPtr, CreateTable, CloneTable, CreateView, Drop, CreateSchema, Insert, Update,
                Delete, Merge, Truncate, CopyInto, ApplyChanges, AlterTable, AlterState,
                DescribeState, Restore, ConvertToDelta, Optimize, Reorg, Vacuum, CheckTable, Use,
-               Show, DescribeTable, DescribeSchema, DescribeQuery, Set, Reset, Explain>
+               Show, DescribeTable, DescribeSchema, DescribeQuery, Set, Reset, Refresh, Explain>
       node;
 };
 

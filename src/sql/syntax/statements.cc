@@ -303,6 +303,22 @@ ast::Statement Reset(TokenStream& in) {
   return {ast::Reset{in.AtEnd() ? std::nullopt : std::optional(SettingKey(in))}};
 }
 
+ast::Statement Cache(TokenStream& in) {
+  in.Accept("LAZY");
+  in.Expect("TABLE");
+  ast::Refresh cache{.table = QualifiedName(in), .caches = true};
+  if (!in.AtEnd()) {
+    in.Refuse("CACHE TABLE with options or a query; use CREATE TEMPORARY VIEW");
+  }
+  return {std::move(cache)};
+}
+
+ast::Statement Uncache(TokenStream& in) {
+  const bool if_exists = in.Accept("IF EXISTS");
+  ast::Name table = QualifiedName(in);
+  return {ast::Refresh{if_exists ? ast::Name() : std::move(table)}};
+}
+
 ast::Statement Explain(TokenStream& in) {
   in.AcceptAny({"EXTENDED", "FORMATTED", "COST", "CODEGEN", "LOGICAL"});
   if (in.At("EXPLAIN")) {
@@ -340,6 +356,11 @@ constexpr Command kCommands[] = {
     {"SET TIME ZONE", SetTimeZone},
     {"SET", Set},
     {"RESET", Reset},
+    {"CACHE", Cache},
+    {"UNCACHE TABLE", Uncache},
+    {"CLEAR CACHE", [](TokenStream&) { return ast::Statement{ast::Refresh()}; }},
+    {"REFRESH TABLE",
+     [](TokenStream& in) { return ast::Statement{ast::Refresh{QualifiedName(in)}}; }},
     {"EXPLAIN", Explain},
 };
 
@@ -379,8 +400,8 @@ ast::Statement Statement(TokenStream& in) {
       return command.rule(in);
     }
   }
-  if (in.AtAny({"ALTER", "ANALYZE", "BEGIN", "CACHE", "CALL", "CLEAR", "DECLARE", "EXECUTE", "FSCK",
-                "GENERATE", "GRANT", "LOAD", "MSCK", "REFRESH", "REPAIR", "REVOKE", "UNCACHE"})) {
+  if (in.AtAny({"ALTER", "ANALYZE", "BEGIN", "CALL", "DECLARE", "EXECUTE", "FSCK", "GENERATE",
+                "GRANT", "LOAD", "MSCK", "REFRESH", "REPAIR", "REVOKE"})) {
     in.Refuse(Format("this {} statement", ToUpper(in.Peek().text)));
   }
   in.Unexpected("a statement");

@@ -269,4 +269,13 @@ def _absent(feature: str, advice: str) -> Callable[..., NoReturn]:
 udf = pandas_udf = udtf = _absent(
     "Python UDFs", "Use SQL functions, or compute on toArrow() and call createDataFrame."
 )
-window = _absent("time windows", "Group by date_trunc instead.")
+
+
+def window(
+    timeColumn: ColumnOrName,
+    windowDuration: str,
+    slideDuration: str | None = None,
+    startTime: str | None = None,
+) -> Column:
+    durations = [windowDuration, slideDuration or windowDuration, startTime or "0 seconds"]
+    return call("window", as_column(timeColumn), *map(as_value, durations)).alias("window")
