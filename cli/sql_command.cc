@@ -1,4 +1,3 @@
-#include <charconv>
 #include <cstdlib>
 #include <memory>
 #include <optional>
@@ -21,15 +20,6 @@ struct SqlArguments {
   std::optional<int64_t> version;
   SessionArguments session;
 };
-
-int64_t ParseVersion(const std::string& text) {
-  int64_t version = -1;
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, version).ptr != end || version < 0) {
-    throw UsageError("--txn-version takes a whole number from 0, not " + text);
-  }
-  return version;
-}
 
 std::optional<TransactionId> TransactionOf(const SqlArguments& arguments) {
   if (arguments.app_id.has_value() != arguments.version.has_value()) {
@@ -57,7 +47,8 @@ int Run(const SqlArguments& arguments) {
   try {
     while (script.has_next()) {
       if (watch.received() != 0) throw Error("OPERATION_CANCELED", "The script was interrupted.");
-      Print(session, script.Next(), arguments.session.format);
+      ProgressBar progress;
+      Print(session, script.Next(progress.control()), arguments.session.format, {&progress});
     }
   } catch (const Error& error) {
     ReportFailure(error.what() + PlaceIn(script));
@@ -76,16 +67,20 @@ Command SqlCommand() {
       .examples = {R"(bayou sql "SELECT * FROM orders LIMIT 10")",
                    "bayou sql --warehouse /data/lake -f nightly.sql",
                    R"(bayou sql --param day=2024-01-31 "DELETE FROM events WHERE day = :day")",
+                   R"(bayou sql --dry-run "UPDATE orders SET status = 'late' WHERE id = 7")",
                    "bayou sql --format csv 'SELECT * FROM delta.`/data/orders`' > orders.csv"},
       .run = [arguments] { return Run(*arguments); }};
   AddScriptArguments(command, arguments->script);
   command.arguments.push_back(ParameterArgument(arguments->parameters));
+  command.arguments.push_back(DryRunArgument(arguments->parameters));
   command.arguments.insert(
       command.arguments.end(),
       {{"--txn-app-id", "NAME", "Run the script once, however often it is started or killed",
         [arguments](const std::string& name) { arguments->app_id = name; }},
        {"--txn-version", "N", "The number of this run; one that has been done is skipped",
-        [arguments](const std::string& text) { arguments->version = ParseVersion(text); }}});
+        [arguments](const std::string& text) {
+          arguments->version = ParseCount("--txn-version", text);
+        }}});
   AddSessionArguments(command, arguments->session);
   return command;
 }

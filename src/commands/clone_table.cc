@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "commands/commands.h"
 #include "commands/state/follow.h"
+#include "commands/write/dry_run.h"
 #include "commands/write/table_spec.h"
 #include "commands/write/table_write.h"
 #include "delta/data_file.h"
@@ -78,7 +79,9 @@ std::vector<Value> Clone(const ast::CloneTable& statement, const OpenTable& orig
   Redefine(statement, source, write.transaction());
   Files removed = write.transaction().ReadFiles({});
   Files files = source.Files();
-  if (statement.shallow) {
+  if (DryRun* dry_run = write.context().dry_run()) {
+    dry_run->InsertFiles(original.snapshot, files, write.context());
+  } else if (statement.shallow) {
     PointAtSource(source.folder(), files);
   } else {
     CopyFromSource(source.folder(), files, write);
@@ -125,7 +128,7 @@ Rows Run(const ast::CloneTable& statement, Context& context) {
   const bool exists = write.table().snapshot != nullptr;
   if (write.is_replay()) {
     // The first run may have ended between its commit and this.
-    if (is_new_name) context.warehouse().RegisterExternal(place);
+    if (is_new_name) RegisterName(place, context);
     rows.Add(std::vector<Value>(rows.schema.size()));
     return TableWrite::Skipped(std::move(rows));
   }

@@ -7,9 +7,13 @@
 #include "commands/write/assignments.h"
 #include "commands/write/insert_rows.h"
 #include "commands/write/table_spec.h"
+#include "delta/column_metadata.h"
 
 namespace bayou::commands {
 namespace {
+
+// Followed by the name of a query's column, an option that gives the column a comment.
+constexpr std::string_view kCommentOption = "comment.";
 
 bool Replaces(const ast::CreateTable& statement) {
   return statement.when_exists == ast::WhenExists::kReplace ||
@@ -27,7 +31,7 @@ ast::Options TakeWriteOptions(const ast::CreateTable& statement, delta::Properti
   for (const auto& [key, value] : statement.options) {
     if (ToLower(key).starts_with("delta.")) {
       properties.emplace(key, value);
-    } else {
+    } else if (!key.starts_with(kCommentOption)) {
       options[ToLower(key)] = value;
     }
   }
@@ -35,6 +39,16 @@ ast::Options TakeWriteOptions(const ast::CreateTable& statement, delta::Properti
   CheckOptions(options, {"mergeSchema", "overwriteSchema", "partitionOverwriteMode", "replaceWhere",
                          "saveMode"});
   return options;
+}
+
+Schema WithComments(Schema columns, const ast::CreateTable& statement) {
+  for (Field& column : columns) {
+    const auto found = statement.options.find(std::string(kCommentOption) + column.name);
+    if (found != statement.options.end()) {
+      delta::SetMetadataText(column, delta::kCommentKey, found->second);
+    }
+  }
+  return columns;
 }
 
 delta::TableSpec DescribeTable(const ast::CreateTable& statement, Context& context) {
@@ -105,7 +119,7 @@ void Create(const ast::CreateTable& statement, const ast::Options& options, delt
   if (statement.query) {
     rows.emplace(*statement.query, InsertedRows::Matching::kByName, std::vector<std::string>(),
                  std::map<size_t, sql::Term>(), Schema(), context);
-    if (spec.schema.empty()) spec.schema = AsNewColumns(rows->schema());
+    if (spec.schema.empty()) spec.schema = WithComments(AsNewColumns(rows->schema()), statement);
   }
   if (write.table().snapshot) {
     CheckRemovable(write.table());
@@ -167,7 +181,7 @@ Rows Run(const ast::CreateTable& statement, Context& context) {
       Create(statement, options, std::move(spec), write);
     }
   }
-  if (is_new_name) context.warehouse().RegisterExternal(place);
+  if (is_new_name) RegisterName(place, context);
   return rows;
 }
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "commands/commands.h"
 #include "commands/rerun/transaction_id.h"
+#include "commands/write/dry_run.h"
 
 namespace bayou::commands {
 namespace {
@@ -19,6 +20,14 @@ bool DropView(const ast::Name& name, Context& context) {
   return found;
 }
 
+// The rows of an external table outlive its name.
+void CountLostRows(const TablePlace& place, Context& context) {
+  if (!place.is_managed()) return;
+  if (const delta::SnapshotPtr table = context.FindTable(place).snapshot) {
+    context.dry_run()->DeleteFiles(table, table->Files(), context);
+  }
+}
+
 // It reads no log, so that a table that is damaged can still be dropped.
 void DropTable(const ast::Drop& statement, Context& context) {
   const TablePlace place = context.Locate(statement.name);
@@ -30,8 +39,14 @@ void DropTable(const ast::Drop& statement, Context& context) {
   if (exists && statement.kind == Kind::kView) {
     Fail("WRONG_COMMAND_FOR_OBJECT_TYPE", "{} is a table. Use DROP TABLE.", place.ToString());
   }
+  if (!exists || place.entry.empty()) return;
+  if (DryRun* dry_run = context.dry_run()) {
+    dry_run->Begin(place.ToString());
+    CountLostRows(place, context);
+    dry_run->Stop("DROP TABLE");
+  }
   // Only the name goes, and with it the files of a table that lives in the warehouse.
-  if (exists && !place.entry.empty()) context.store().DeleteFolder(place.entry);
+  context.store().DeleteFolder(place.entry);
 }
 
 void DropSchema(const ast::Drop& statement, Context& context) {
@@ -48,6 +63,14 @@ void DropSchema(const ast::Drop& statement, Context& context) {
   if (!statement.cascade && std::ranges::any_of(context.store().List(folder), is_visible)) {
     Fail("SCHEMA_NOT_EMPTY", "{} is not empty. Use DROP SCHEMA ... CASCADE to delete all it holds.",
          folder);
+  }
+  if (DryRun* dry_run = context.dry_run()) {
+    dry_run->Begin(schema.catalog + "." + schema.schema);
+    for (const store::ObjectInfo& entry : context.store().List(folder)) {
+      if (!entry.is_folder || !is_visible(entry)) continue;
+      CountLostRows(context.warehouse().Locate({entry.name}, schema), context);
+    }
+    dry_run->Stop("DROP SCHEMA");
   }
   context.store().DeleteFolder(folder);
 }

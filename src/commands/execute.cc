@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "commands/commands.h"
+#include "commands/rehearse.h"
 #include "commands/session/plain_scan.h"
 #include "commands/session/reruns.h"
 #include "engine/spooled_source.h"
@@ -22,19 +23,30 @@ Outcome Attempt(const ast::QueryPtr& query, Context& context) {
           .deterministic = analyzed.deterministic};
 }
 
-template <typename Command>
-Outcome Attempt(const Command& command, Context& context) {
-  Rows rows = Run(command, context);
+Outcome Returning(Rows rows) {
   Outcome outcome = OutcomeOf(engine::MakeBatchSource(rows.schema, rows.batch));
   outcome.batch = std::make_shared<Batch>(std::move(rows.batch));
   return outcome;
+}
+
+template <typename Command>
+Outcome Attempt(const Command& command, Context& context) {
+  return Returning(Run(command, context));
+}
+
+Outcome Attempt(const ast::Statement& statement, bool dry_run, Context& context) {
+  if (std::optional<Rows> report = dry_run ? Rehearse(statement, context) : std::nullopt) {
+    Outcome outcome = Returning(std::move(*report));
+    outcome.is_dry_run = true;
+    return outcome;
+  }
+  return std::visit([&](const auto& node) { return Attempt(node, context); }, statement.node);
 }
 
 }  // namespace
 
 Outcome Execute(SessionState& session, const ast::Statement& statement, const Views& bound,
                 size_t fingerprint, const Invocation& invocation) {
-  if (invocation.dry_run) Fail("UNSUPPORTED_FEATURE", "bayou lacks dry runs.");
   const std::shared_ptr<Workers> workers =
       invocation.workers ? invocation.workers : session.StartWorkers();
   const std::shared_ptr<const SessionVariables> variables = session.variables();
@@ -46,7 +58,7 @@ Outcome Execute(SessionState& session, const ast::Statement& statement, const Vi
     Context context(session, bound, workers, fingerprint);
     context.set_job(invocation.job);
     context.set_reruns(&reruns);
-    outcome = std::visit([&](const auto& node) { return Attempt(node, context); }, statement.node);
+    outcome = Attempt(statement, invocation.dry_run, context);
   });
   return outcome;
 }

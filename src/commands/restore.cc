@@ -1,5 +1,4 @@
 #include <string>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -7,7 +6,9 @@
 #include "base/error.h"
 #include "commands/commands.h"
 #include "commands/state/follow.h"
+#include "commands/write/dry_run.h"
 #include "commands/write/table_write.h"
+#include "delta/changed_rows.h"
 #include "delta/data_file.h"
 #include "delta/deletion_vector.h"
 #include "delta/history.h"
@@ -51,18 +52,6 @@ int64_t FindVersion(const OpenTable& table, const sql::AsOf& as_of) {
   return version;
 }
 
-Files Without(const Files& files, const Files& others) {
-  std::unordered_set<std::string> identities;
-  for (const delta::DataFile& file : others) {
-    identities.insert(delta::IdentityOf(file));
-  }
-  Files rest;
-  for (const delta::DataFile& file : files) {
-    if (!identities.contains(delta::IdentityOf(file))) rest.push_back(file);
-  }
-  return rest;
-}
-
 void CheckPresent(const Files& files, const delta::Snapshot& source, Workers& workers) {
   const delta::TableFolder& folder = source.folder();
   workers.ForEach(files.size(), [&](size_t i) {
@@ -98,8 +87,20 @@ Rows Run(const ast::Restore& statement, Context& context) {
   const Files wanted = source->Files();
   Files restored = Without(wanted, current);
   Files removed = Without(current, wanted);
-  delta::Turn::AwaitRestore(source->folder(), context.workers());
+  DryRun* dry_run = context.dry_run();
+  if (dry_run == nullptr) delta::Turn::AwaitRestore(source->folder(), context.workers());
   CheckPresent(restored, *source, context.workers());
+  if (dry_run != nullptr) {
+    // Rows that have other columns are other rows.
+    if (DataType::Struct(source->definition().schema()) ==
+        DataType::Struct(table.definition().schema())) {
+      dry_run->Replace(*table.snapshot, *source, context);
+    } else {
+      dry_run->InsertFiles(source, std::move(restored), context);
+      dry_run->DeleteFiles(table.snapshot, std::move(removed), context);
+    }
+    dry_run->Stop(std::string(delta::kRestore));
+  }
 
   const Metrics metrics = {{"tableSizeAfterRestore", delta::TotalSize(wanted)},
                            {"numOfFilesAfterRestore", wanted.size()},

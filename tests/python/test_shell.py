@@ -134,6 +134,16 @@ def test_without_a_terminal_bayou_runs_its_input(tmp_path: Path) -> None:
     assert subprocess.check_output(command, input=b"SELECT 1 n", cwd=tmp_path) == b"n\n1\n"
 
 
+def test_a_script_shows_progress_only_on_a_terminal(tmp_path: Path) -> None:
+    with Terminal(["bayou", "sql", ENDLESS], tmp_path, {}) as terminal:
+        piped = ["sh", "-c", f"timeout 2 bayou sql '{ENDLESS}' | cat; echo over"]
+        with Terminal(piped, tmp_path, {}) as quiet:
+            terminal.read_until(BAR)
+            terminal.type(CTRL_C)
+            assert terminal.wait() == 130
+            assert "\x1b" not in quiet.read_until("over")
+
+
 def test_python_shows_progress_on_a_terminal(tmp_path: Path) -> None:
     code = f"import bayou; bayou.connect().sql('{ENDLESS}').show()"
     with Terminal([sys.executable, "-c", code], tmp_path, {}) as terminal:

@@ -6,11 +6,11 @@ import json
 import os
 import re
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from bayou import _native
-from bayou.errors import Error
+from bayou.errors import Error, unsupported
 from bayou.sql import _export
 from bayou.sql._text import join_name, option_text, quote_name
 from bayou.sql.row import Row
@@ -54,6 +54,8 @@ class Engine:
         # The engine never shows credentials, so what gave them is kept for its successors.
         self._storage_options: dict[str, dict[str, str]] = {}
         self._storage_statements: dict[str, None] = {}
+        # While there are any, writes are dry runs, and these take their reports.
+        self.dry_runs: list[Callable[[_native.Result], None]] = []
         _ENGINES.add(self)
 
     @property
@@ -101,13 +103,21 @@ class Engine:
         tables: Tables | None = None,
         named: Mapping[str, str] | None = None,
         positional: Sequence[str] = (),
+        dry_run: bool = False,
     ) -> _native.Result:
         """Runs a command, or checks a query."""
-        result = self.native().sql(statement, named or {}, positional, tables or {})
+        dry_run = dry_run or bool(self.dry_runs)
+        result = self.native().sql(statement, named or {}, positional, tables or {}, dry_run)
+        for take in self.dry_runs if result.is_dry_run else ():
+            take(result)
         if _CHANGES_STORAGE.match(statement):
             self._storage_statements.pop(statement, None)
             self._storage_statements[statement] = None
         return result
+
+    def refuse_dry_run(self, work: str) -> None:
+        if self.dry_runs:
+            raise unsupported(f"a dry run of {work}")
 
     def ask(self, statement: str) -> list[Row]:
         return rows_of(self.run(statement))

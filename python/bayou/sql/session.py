@@ -6,6 +6,7 @@ import os
 import string
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, ClassVar, NoReturn, Self
 
 from bayou import _native
@@ -20,6 +21,7 @@ from bayou.sql.catalog import Catalog
 from bayou.sql.column import Column, as_value
 from bayou.sql.conf import RuntimeConfig
 from bayou.sql.dataframe import DataFrame
+from bayou.sql.dry_run import DryRun, rehearse
 from bayou.sql.reader import DataFrameReader
 
 _WAREHOUSE = "spark.sql.warehouse.dir"
@@ -144,12 +146,20 @@ class SparkSession:
         return session
 
     def sql(
-        self, sqlQuery: str, args: Mapping[str, Any] | Sequence[Any] | None = None, **kwargs: Any
+        self,
+        sqlQuery: str,
+        args: Mapping[str, Any] | Sequence[Any] | None = None,
+        *,
+        dry_run: bool = False,
+        **kwargs: Any,
     ) -> DataFrame:
         """Runs a command at once, or checks a query and returns its rows lazily.
 
         `args` are the values of the markers `:name` or `?`. Keywords fill the fields `{name}`.
+        With `dry_run`, a write only returns a row that says what it would do.
         """
+        if "dryRun" in kwargs:
+            raise TypeError("The argument is called dry_run")
         formatter = _Formatter()
         text = formatter.format(sqlQuery, **kwargs) if kwargs else sqlQuery
         tables = {name: plan.result() for plan, name in formatter.names.items()}
@@ -161,7 +171,12 @@ class SparkSession:
             raise TypeError("args must be a dict or a list of values")
         named = {k: constant(v) for k, v in args.items()} if isinstance(args, Mapping) else {}
         positional = [constant(value) for value in args] if isinstance(args, Sequence) else []
-        return self._run(text, tables, named, positional)
+        result = self._engine.run(text, tables, named, positional, dry_run)
+        return DataFrame(self, read_result(self._engine, result))
+
+    def dry_run(self) -> AbstractContextManager[list[DryRun]]:
+        """Within it, every write of this session only adds a report to the list that it gives."""
+        return rehearse(self)
 
     def sqlScript(self, script: str, args: Mapping[str, Any] | None = None) -> list[DataFrame]:
         """Runs statements that are separated by semicolons, and returns the result of each."""

@@ -64,7 +64,13 @@ class _Writer(WithOptions):
     def _create(self, verb: str, table: str, **extra: str) -> None:
         properties = {k: v for k, v in self._options.items() if k.lower().startswith("delta.")}
         self._definition.properties |= properties
-        self._run(f"{verb} {table} {self._definition.sql(self._write_options(extra))} AS")
+        comments = {
+            f"comment.{attribute.name}": str(attribute.metadata["comment"])
+            for attribute in self._frame._plan.visible
+            if attribute.metadata and "comment" in attribute.metadata
+        }
+        options = self._write_options(extra) | comments
+        self._run(f"{verb} {table} {self._definition.sql(options)} AS")
 
 
 class DataFrameWriter(_Writer):
@@ -107,6 +113,7 @@ class DataFrameWriter(_Writer):
         if self._format == "delta":
             self._save(path_table("delta", path))
         else:
+            self._frame._plan.engine.refuse_dry_run("writing plain files")
             layout = _files.Layout(
                 self._format or "parquet", self._definition.partition_by, self._write_options({})
             )
@@ -178,7 +185,8 @@ class DataFrameWriter(_Writer):
             message = f"The table {table} is not at {location}, and cannot move."
             raise AnalysisException("DELTA_TABLE_LOCATION_MISMATCH", message)
         self._save(by_path)
-        session.sql(f"CREATE TABLE IF NOT EXISTS {table} LOCATION {quote_string(location)}")
+        if not session._engine.dry_runs:
+            session.sql(f"CREATE TABLE IF NOT EXISTS {table} LOCATION {quote_string(location)}")
 
     def _id(self, table: str) -> str | None:
         session = self._frame.sparkSession

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "commands/write/dry_run.h"
 
 namespace bayou::commands {
 
@@ -35,6 +36,7 @@ const delta::Definition& Alteration::Apply() {
 }
 
 delta::SnapshotPtr Alteration::Commit(std::string operation, delta::TextMap parameters) {
+  if (DryRun* dry_run = context_.dry_run()) dry_run->Stop(std::move(operation));
   delta::Operation described{std::move(operation), std::move(parameters)};
   if (context_.job() != nullptr) context_.job()->Record(write_, described);
   return CommitStep(std::move(described.name), std::move(described.parameters));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "commands/write/apply.h"
+#include "commands/write/dry_run.h"
 #include "commands/write/fragments.h"
 
 namespace bayou::commands {
@@ -44,6 +45,12 @@ ChangedRows ChangeRows(const RowPlan& plan, Target* target, TableWrite& write, R
 
 bool ApplyAll(std::span<const FileChanges* const> files, std::span<const size_t> updated_columns,
               bool purges, TableWrite& write) {
+  if (DryRun* dry_run = write.context().dry_run()) {
+    for (const FileChanges* file : files) {
+      dry_run->Change(*file, updated_columns, write.outputs().plan());
+    }
+    return false;
+  }
   Workers& workers = write.context().workers();
   ApplyPlan plan{write.outputs(), updated_columns, workers, purges};
   bool changed = false;

@@ -2,13 +2,17 @@
 
 #include <utility>
 
+#include "commands/write/dry_run.h"
+
 namespace bayou::commands {
 
-Outputs::Lease::Lease(Outputs& outputs) : plan_(outputs.plan_), data_(outputs.data_) {
+Outputs::Lease::Lease(Outputs& outputs)
+    : plan_(outputs.plan_), dry_run_(outputs.dry_run_), data_(outputs.data_) {
   if (plan_.writes_change_files) changes_.emplace(outputs.changes_);
 }
 
 void Outputs::Lease::Insert(Batch& rows) {
+  if (dry_run_ != nullptr) return dry_run_->Insert(plan_.table->schema(), rows);
   RecordChange("insert", rows);
   for (const Field& column : plan_.format.tracking) {
     rows.columns.emplace_back(column.type).AppendNulls(rows.size);
@@ -24,9 +28,10 @@ void Outputs::Lease::RecordChange(std::string_view change_type, Batch& rows) {
   rows.columns.pop_back();
 }
 
-Outputs::Outputs(WritePlan plan, store::Upload& upload, store::Spool& spool)
+Outputs::Outputs(WritePlan plan, store::Upload& upload, store::Spool& spool, DryRun* dry_run)
     : plan_(std::move(plan)),
       upload_(upload),
+      dry_run_(dry_run),
       data_({plan_, FileKind::kData, upload}, spool),
       changes_({plan_, FileKind::kChange, upload}, spool),
       vectors_(plan_.folder, upload) {}

@@ -8,6 +8,8 @@
 
 namespace bayou::commands {
 
+class DryRun;
+
 // Where the tasks of one write put new rows, change rows and deletion vectors. Thread-safe.
 class Outputs {
  public:
@@ -24,11 +26,13 @@ class Outputs {
 
    private:
     const WritePlan& plan_;
+    DryRun* const dry_run_;
     RowWriter::Lease data_;
     std::optional<RowWriter::Lease> changes_;
   };
 
-  Outputs(WritePlan plan, store::Upload& upload, store::Spool& spool);
+  // `dry_run`, if there is one, takes the inserted rows.
+  Outputs(WritePlan plan, store::Upload& upload, store::Spool& spool, DryRun* dry_run);
 
   const WritePlan& plan() const { return plan_; }
   store::Upload& upload() const { return upload_; }
@@ -40,6 +44,7 @@ class Outputs {
  private:
   const WritePlan plan_;
   store::Upload& upload_;
+  DryRun* const dry_run_;
   RowWriter data_;
   RowWriter changes_;
   delta::DeletionVectorWriter vectors_;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "commands/write/dry_run.h"
 #include "commands/write/row_query.h"
 #include "delta/column_metadata.h"
 
@@ -74,6 +75,14 @@ TablePlace PlaceNewTable(const ast::Name& name, const std::optional<std::string>
     place.root = AbsolutePath(*location);
   }
   return place;
+}
+
+void RegisterName(const TablePlace& place, Context& context) {
+  if (DryRun* dry_run = context.dry_run()) {
+    dry_run->Begin(place.ToString());
+    dry_run->Stop("CREATE TABLE");
+  }
+  context.warehouse().RegisterExternal(place);
 }
 
 void CheckLocation(const TablePlace& place, const std::optional<std::string>& location) {

@@ -22,6 +22,9 @@ void AddDefaultProperties(const Settings& settings, delta::Properties& propertie
 TablePlace PlaceNewTable(const ast::Name& name, const std::optional<std::string>& location,
                          Context& context);
 
+// Gives a table at a LOCATION its name.
+void RegisterName(const TablePlace& place, Context& context);
+
 // Fails if `location` is given, and the table lives elsewhere.
 void CheckLocation(const TablePlace& place, const std::optional<std::string>& location);
 

@@ -8,7 +8,9 @@
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "commands/session/reruns.h"
+#include "commands/write/dry_run.h"
 #include "delta/data_file.h"
+#include "delta/row_count.h"
 
 namespace bayou::commands {
 
@@ -16,9 +18,11 @@ TableWrite::TableWrite(Context& context, OpenTable table)
     : context_(context),
       table_(std::move(table)),
       transaction_(table_.table, table_.snapshot, *context.zone(), context.workers()),
-      upload_(context.store().BeginUpload()),
+      upload_(context.dry_run() != nullptr ? BeginDiscardedUpload()
+                                           : context.store().BeginUpload()),
       user_metadata_(context.settings().Find(kUserMetadata)) {
   if (Reruns* reruns = context.reruns()) transaction_.QueueWith(reruns->turn());
+  if (DryRun* dry_run = context.dry_run()) dry_run->Begin(table_.place.ToString());
 }
 
 TableWrite::TableWrite(Context& context, OpenTable table, const ast::Options& options,
@@ -57,18 +61,13 @@ Outputs& TableWrite::Start(bool changes_rows) {
   WritePlan plan{transaction_.folder(), ShareDefinition(), context_.zone(),
                  FileFormat(definition(), context_.settings(), thread_memory),
                  changes_rows && definition().has_change_feed()};
-  return outputs_.emplace(std::move(plan), *upload_, *context_.spool());
+  return outputs_.emplace(std::move(plan), *upload_, *context_.spool(), context_.dry_run());
 }
 
 int64_t TableWrite::Remove(std::vector<delta::DataFile> files) {
   int64_t rows = 0;
   for (const delta::DataFile& file : files) {
-    std::optional<int64_t> stored = delta::RowCount(file);
-    if (!stored) {
-      const std::string path = transaction_.folder().Resolve(file.path);
-      stored = parquet::FileReader(context_.store().Open(path, file.size)).row_count();
-    }
-    rows += *stored - delta::DeletedRowCount(file);
+    rows += delta::StoredRowCount(transaction_.folder(), file) - delta::DeletedRowCount(file);
   }
   Add({.removed = std::move(files)});
   return rows;
@@ -110,6 +109,10 @@ FileCounts TableWrite::CountFiles() {
 void TableWrite::Commit(std::string operation, delta::TextMap parameters, Metrics metrics,
                         int64_t affected_rows) {
   if (context_.explains()) throw Planned();
+  if (DryRun* dry_run = context_.dry_run()) {
+    dry_run->DeleteFiles(table_.snapshot, std::move(result_.removed), context_);
+    dry_run->Stop(std::move(operation));
+  }
   FinishFiles();
   delta::Operation described{std::move(operation), std::move(parameters), std::move(metrics),
                              user_metadata_};
