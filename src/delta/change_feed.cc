@@ -17,28 +17,6 @@ namespace {
 
 using Kind = FileChange::Kind;
 
-// Whether `reader` has every field of `written`, under the same names and as wide or wider.
-bool CanRead(const Schema& reader, const Schema& written) {
-  const PhysicalNameIndex index(reader);
-  return std::ranges::all_of(written, [&](const Field& field) {
-    const Field* same = index.Find(field);
-    if (same == nullptr || !SameName(same->name, field.name)) return false;
-    if (field.type.is_nested()) {
-      return field.type.id() == same->type.id() &&
-             CanRead(same->type.fields(), field.type.fields());
-    }
-    return field.type == same->type || field.type.id() == TypeId::kVoid ||
-           CanWiden(field.type, same->type);
-  });
-}
-
-void CheckRecorded(const Metadata& metadata, int64_t version, const std::string& root) {
-  if (IsEnabled(metadata.configuration, property::kChangeDataFeed)) return;
-  Fail("DELTA_MISSING_CHANGE_DATA",
-       "{} recorded no changes in version {}. Start at a version from which {} has been true.",
-       root, version, property::kChangeDataFeed);
-}
-
 void CheckReadable(const Metadata& metadata, int64_t version, const Definition& reader,
                    std::string_view error_class) {
   if (metadata.partition_columns != reader.metadata().partition_columns ||
@@ -59,6 +37,29 @@ bool IsIdleMerge(const Actions& commit) {
   };
   return is_zero("numTargetRowsInserted") && is_zero("numTargetRowsUpdated") &&
          is_zero("numTargetRowsDeleted");
+}
+
+}  // namespace
+
+bool CanRead(const Schema& reader, const Schema& written) {
+  const PhysicalNameIndex index(reader);
+  return std::ranges::all_of(written, [&](const Field& field) {
+    const Field* same = index.Find(field);
+    if (same == nullptr || !SameName(same->name, field.name)) return false;
+    if (field.type.is_nested()) {
+      return field.type.id() == same->type.id() &&
+             CanRead(same->type.fields(), field.type.fields());
+    }
+    return field.type == same->type || field.type.id() == TypeId::kVoid ||
+           CanWiden(field.type, same->type);
+  });
+}
+
+void CheckChangesRecorded(const Metadata& metadata, int64_t version, const std::string& root) {
+  if (IsEnabled(metadata.configuration, property::kChangeDataFeed)) return;
+  Fail("DELTA_MISSING_CHANGE_DATA",
+       "{} recorded no changes in version {}. Start at a version from which {} has been true.",
+       root, version, property::kChangeDataFeed);
 }
 
 std::vector<FileChange> ChangesOf(const Actions& commit, int64_t version, int64_t millis) {
@@ -83,8 +84,6 @@ std::vector<FileChange> ChangesOf(const Actions& commit, int64_t version, int64_
   return changes;
 }
 
-}  // namespace
-
 ChangeFeed ReadChangeFeed(Table& table, const History& history, int64_t first, int64_t last,
                           Workers& workers) {
   // As in Spark, the schema is the latest one, unless columns can have been renamed since.
@@ -93,7 +92,7 @@ ChangeFeed ReadChangeFeed(Table& table, const History& history, int64_t first, i
                             : history.latest().shared_definition()};
   const std::string& root = table.folder().root();
   const Metadata start = table.At(first, workers)->definition().metadata();
-  CheckRecorded(start, first, root);
+  CheckChangesRecorded(start, first, root);
 
   store::ReadAhead<Actions> commits(root, last + 1 - first, [&](size_t i) {
     return ReadCommit(table.folder(), first + static_cast<int64_t>(i));
@@ -102,7 +101,7 @@ ChangeFeed ReadChangeFeed(Table& table, const History& history, int64_t first, i
     workers.CheckCancelled();
     const Actions commit = commits.Take(version - first);
     if (commit.metadata && version > first) {
-      CheckRecorded(*commit.metadata, version, root);
+      CheckChangesRecorded(*commit.metadata, version, root);
       CheckReadable(*commit.metadata, version, *feed.table,
                     "DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_SCHEMA_CHANGE");
     }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "base/workers.h"
@@ -32,6 +33,15 @@ struct ChangeFeed {
   std::shared_ptr<const Definition> table;  // What the files are to be read as.
   std::vector<FileChange> changes;
 };
+
+// Whether `reader` has every field of `written`, under the same names and as wide or wider.
+bool CanRead(const Schema& reader, const Schema& written);
+
+// Fails unless `metadata`, which is that of `version`, has the feed on.
+void CheckChangesRecorded(const Metadata& metadata, int64_t version, const std::string& root);
+
+// The changes of one commit, whose time is `millis`.
+std::vector<FileChange> ChangesOf(const Actions& commit, int64_t version, int64_t millis);
 
 // The changes of the versions from `first` to `last`, which `history` must reach. It fails if the
 // feed was off in any of them, or if one schema cannot read them all.

@@ -5,46 +5,18 @@
 #include <utility>
 
 #include "base/arrow_import.h"
-#include "base/error.h"
+#include "engine/arrow_stream.h"
 
 namespace bayou::engine {
 namespace {
 
 constexpr int64_t kPartRows = 64 * kWindowRows;
 
-// Releases one of Arrow's structs.
-template <typename Struct>
-struct Owned : Struct {
-  Owned() : Struct{} {}
-  explicit Owned(Struct& moved) : Struct(std::exchange(moved, {})) {}
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() {
-    if (this->release != nullptr) this->release(this);
-  }
-};
-
 struct Part {
   const ArrowArray* array;
   int64_t first;
   int64_t end;
 };
-
-void Check(ArrowArrayStream& stream, int status) {
-  if (status == 0) return;
-  const char* reason = stream.get_last_error(&stream);
-  Fail("INVALID_ARROW_DATA", "The Arrow stream failed: {}", reason != nullptr ? reason : "unknown");
-}
-
-ArrowImporter ReadSchema(ArrowArrayStream& stream) {
-  Owned<ArrowSchema> schema;
-  Check(stream, stream.get_schema(&stream, &schema));
-  ArrowImporter importer(schema);
-  if (importer.field().type.id() != TypeId::kStruct) {
-    Fail("INVALID_ARROW_DATA", "The Arrow stream holds single values, not rows with columns.");
-  }
-  return importer;
-}
 
 class ArrowReader final : public PartReader {
  public:
@@ -96,11 +68,10 @@ class ArrowScan final : public Scan {
 
 class ArrowSource final : public Source {
  public:
-  explicit ArrowSource(ArrowArrayStream& stream) : rows_(ReadSchema(stream)) {
+  explicit ArrowSource(ArrowStream& stream) : rows_(stream.importer()) {
     while (true) {
       ArrowArray& array = arrays_.emplace_back();
-      Check(stream, stream.get_next(&stream, &array));
-      if (array.release == nullptr) break;
+      if (!stream.Next(array)) break;
       for (int64_t first = 0; first < array.length; first += kPartRows) {
         parts_.push_back({&array, first, std::min(first + kPartRows, array.length)});
       }
@@ -118,7 +89,7 @@ class ArrowSource final : public Source {
 
  private:
   ArrowImporter rows_;
-  std::deque<Owned<ArrowArray>> arrays_;
+  std::deque<OwnedArrow<ArrowArray>> arrays_;
   std::vector<Part> parts_;
   int64_t row_count_ = 0;
 };
@@ -126,8 +97,7 @@ class ArrowSource final : public Source {
 }  // namespace
 
 std::shared_ptr<const Source> MakeArrowSource(ArrowArrayStream& stream) {
-  if (stream.release == nullptr) Fail("INVALID_ARROW_DATA", "The Arrow stream was already used.");
-  Owned<ArrowArrayStream> owned(stream);
+  ArrowStream owned(stream);
   return std::make_shared<ArrowSource>(owned);
 }
 

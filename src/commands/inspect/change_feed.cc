@@ -31,15 +31,6 @@ std::optional<sql::AsOf> FindBound(const ast::Options& options, const std::strin
   return std::nullopt;
 }
 
-// A time starts the feed at the first commit that is not before it.
-int64_t FirstVersion(const delta::History& history, const sql::AsOf& start) {
-  if (start.by == By::kVersion) return start.value;
-  const int64_t millis = FloorDivide(start.value, 1000);
-  if (history.LastCommitAt(millis) < history.first_version()) return history.first_version();
-  const int64_t version = history.VersionAt(millis);
-  return history.TimeOf(version) * 1000 < start.value ? version + 1 : version;
-}
-
 engine::ScanFile ToScanFile(const delta::TableFolder& folder, const delta::Definition& table,
                             const delta::FileChange& change, const TimeZone& zone) {
   engine::ScanFile file = ScanChangedRows(folder, table, change.rows, zone);
@@ -90,12 +81,9 @@ sql::Source Open(const OpenTable& table, const sql::AsOf& start,
          last, first);
   }
 
-  const delta::ChangeFeed feed =
-      ReadChangeFeed(*table.table, history, first, last, context.workers());
-  const auto recorded = engine::MakeFileSource(DescribeFiles(table, feed, true, context));
-  const auto derived = engine::MakeFileSource(DescribeFiles(table, feed, false, context));
-  return {context.Scan(engine::Concatenate({recorded, derived})), recorded->schema(),
-          table.place.name};
+  const auto changes = ScanChanges(
+      table, ReadChangeFeed(*table.table, history, first, last, context.workers()), context);
+  return {context.Scan(changes), changes->schema(), table.place.name};
 }
 
 }  // namespace
@@ -119,6 +107,20 @@ engine::ScanFile ScanChangedRows(const delta::TableFolder& folder, const delta::
     };
   }
   return file;
+}
+
+int64_t FirstVersion(const delta::History& history, const sql::AsOf& start) {
+  if (start.by == By::kVersion) return start.value;
+  const int64_t millis = FloorDivide(start.value, 1000);
+  if (history.LastCommitAt(millis) < history.first_version()) return history.first_version();
+  const int64_t version = history.VersionAt(millis);
+  return history.TimeOf(version) * 1000 < start.value ? version + 1 : version;
+}
+
+std::shared_ptr<const engine::Source> ScanChanges(const OpenTable& table,
+                                                  const delta::ChangeFeed& feed, Context& context) {
+  return engine::Concatenate({engine::MakeFileSource(DescribeFiles(table, feed, true, context)),
+                              engine::MakeFileSource(DescribeFiles(table, feed, false, context))});
 }
 
 sql::Source CallTableChanges(const OpenTable& table, std::span<const sql::Constant> arguments,

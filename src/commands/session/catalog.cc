@@ -30,14 +30,12 @@ class ScopedCatalog final : public sql::Catalog {
   std::variant<sql::Source, sql::View> OpenTable(const sql::TableRequest& request) override {
     if (const std::shared_ptr<const View> view = FindView(request.name)) {
       RefuseTimeTravel(request);
-      if (view->source) return Offer(view->source, request.name);
+      if (view->source) return Offer(view->source, request.name, view->hidden_columns);
       return sql::View{view->query, view->columns, std::make_shared<ScopedCatalog>(context_, view)};
     }
     if (const auto files = OpenFiles(request.name, request.options, context_)) {
       RefuseTimeTravel(request);
-      sql::Source source = Offer(files, request.name);
-      source.hidden_columns = 1;
-      return source;
+      return Offer(files, request.name, /*hidden_columns=*/1);
     }
     return OpenDeltaTable(request);
   }
@@ -61,9 +59,11 @@ class ScopedCatalog final : public sql::Catalog {
     return view;
   }
 
-  sql::Source Offer(std::shared_ptr<const engine::Source> source, ast::Name qualifier) {
+  sql::Source Offer(std::shared_ptr<const engine::Source> source, ast::Name qualifier,
+                    size_t hidden_columns = 0) {
     Schema schema = source->schema();
-    return {context_.Scan(std::move(source)), std::move(schema), std::move(qualifier)};
+    return {context_.Scan(std::move(source)), std::move(schema), std::move(qualifier),
+            hidden_columns};
   }
 
   static void RefuseTimeTravel(const sql::TableRequest& request) {
@@ -104,9 +104,8 @@ class ScopedCatalog final : public sql::Catalog {
     // An old version cannot change, so reading it conflicts with nothing.
     const TableScan scan{context_.warehouse().store(), snapshot, snapshot->shared_definition(),
                          context_.zone(), as_of ? nullptr : context_.ScansOf(place)};
-    sql::Source source = Offer(engine::MakeFileSource(DescribeTableScan(scan)), place.name);
-    source.hidden_columns = 1;
-    return source;
+    return Offer(engine::MakeFileSource(DescribeTableScan(scan)), place.name,
+                 /*hidden_columns=*/1);
   }
 
   Context& context_;
