@@ -9,6 +9,7 @@
 namespace bayou::cli {
 
 Command SqlCommand();
+Command StreamCommand();
 Command ShellCommand();
 Command HistoryCommand();
 Command DiffCommand();
@@ -18,7 +19,7 @@ Command CheckCommand();
 // In the order of `bayou --help`.
 inline std::vector<Command> AllCommands() {
   return {
-      ShellCommand(), SqlCommand(),      HistoryCommand(),
+      ShellCommand(), SqlCommand(),      StreamCommand(), HistoryCommand(),
       DiffCommand(),  DescribeCommand(), CheckCommand(),
   };
 }

@@ -1,7 +1,6 @@
 #include "inspection.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "health_report.h"
 #include "output.h"
@@ -27,14 +26,8 @@ constexpr const char* kHistorySummary = R"(
            p -> concat(p.key, '=', p.value)), ' ')) AS details
   FROM (SELECT *, operationMetrics AS m FROM history) ORDER BY version DESC)";
 
-// The table's name in SQL, as a string. A word is a path only if it leads to a table's log.
 Parameters NameTable(const std::string& table) {
-  std::error_code ignored;
-  const bool is_path = table.find('/') < table.find('`') ||
-                       std::filesystem::is_directory(table + "/_delta_log", ignored);
-  const bool is_relative = !table.starts_with('/') && table.find(":/") == std::string::npos;
-  const std::string path = is_relative ? (std::filesystem::current_path() / table).string() : table;
-  return {.named = {{"table", StringLiteral(is_path ? "delta." + QuotedName(path) : table)}}};
+  return {.named = {{"table", StringLiteral(TableName(table))}}};
 }
 
 std::string VersionLiteral(const std::string& text) {

@@ -1,6 +1,7 @@
 #include "session_arguments.h"
 
 #include <cstdlib>
+#include <filesystem>
 #include <string>
 #include <utility>
 
@@ -64,6 +65,15 @@ std::string QuotedName(const std::string& name) {
     quoted.append(c == '`' ? 2 : 1, c);
   }
   return quoted + "`";
+}
+
+std::string TableName(const std::string& table) {
+  std::error_code ignored;
+  const bool is_path = table.find('/') < table.find('`') ||
+                       std::filesystem::is_directory(table + "/_delta_log", ignored);
+  const bool is_relative = !table.starts_with('/') && table.find(":/") == std::string::npos;
+  const std::string path = is_relative ? (std::filesystem::current_path() / table).string() : table;
+  return is_path ? "delta." + QuotedName(path) : table;
 }
 
 }  // namespace bayou::cli

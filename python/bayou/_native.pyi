@@ -1,4 +1,5 @@
-from collections.abc import Mapping, Sequence
+import datetime
+from collections.abc import Callable, Mapping, Sequence
 
 class Result:
     @property
@@ -28,8 +29,59 @@ class Session:
         dry_run: bool = False,
     ) -> Result: ...
     def add_storage_options(self, options: Mapping[str, str], folder: str, /) -> None: ...
+    def run_script(
+        self, script: str, named: Mapping[str, str], app_id: str, version: int, /
+    ) -> list[Result]: ...
     def from_arrow(self, stream: object, /) -> Result: ...
     def interrupt(self) -> None: ...
+
+class SourceProgress:
+    description: str
+    start_offset: dict[str, str]
+    end_offset: dict[str, str]
+    input_rows: int
+
+class BatchProgress:
+    batch_id: int
+    start_millis: int
+    duration: datetime.timedelta
+    sources: list[SourceProgress]
+    output_rows: int | None
+    skipped: bool
+
+class Query:
+    """Its waits do not raise its failure."""
+
+    id: str
+    is_active: bool
+    is_bounded: bool
+    has_failed: bool
+    def recent_progress(self) -> list[BatchProgress]: ...
+    def raise_failure(self) -> None: ...
+    def await_termination(self, seconds: float | None, /) -> bool: ...
+    def process_all_available(self) -> None: ...
+    def stop(self) -> None: ...
+
+def read_stream(
+    session: Session, format: str, source: str, options: Mapping[str, str], /
+) -> Result: ...
+def read_arrow_stream(
+    session: Session, stream: object, options: Mapping[str, str], /
+) -> Result: ...
+def is_streaming(rows: Result, /) -> bool: ...
+def write_stream(
+    rows: Result,
+    table: str,
+    statement: str,
+    function: Callable[[Result, int], str | None] | None,
+    partition_by: Sequence[str],
+    cluster_by: Sequence[str],
+    options: Mapping[str, str],
+    trigger: str,
+    interval: str,
+    /,
+) -> Query:
+    """`function` returns why it failed, or None. `trigger` is continual, available_now or once."""
 
 def split_statements(script: str, /) -> list[str]: ...
 def version() -> str: ...

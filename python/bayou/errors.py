@@ -62,6 +62,10 @@ class SparkRuntimeException(Error):
     """A statement failed on its data or on its files."""
 
 
+class StreamingQueryException(Error):
+    """A stream has failed. `__cause__` is what stopped it."""
+
+
 class PySparkTypeError(Error, TypeError):
     pass
 

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,30 +11,14 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
-#include <unistd.h>
 
+#include "bayou/script.h"
 #include "bayou/session.h"
+#include "handles.h"
 #include "interruptible.h"
 
 namespace bayou::python {
 namespace {
-
-namespace nb = nanobind;
-
-// The name that Arrow's PyCapsule interface prescribes.
-constexpr const char* kStreamCapsule = "arrow_array_stream";
-
-// Shares a part of the engine among Python objects. It is destroyed without the GIL, which a worker
-// may need in order to free Python's buffers. A forked child leaks it, since destroying it would
-// wait for threads that only the parent has.
-template <typename T>
-std::shared_ptr<T> Share(T value) {
-  return std::shared_ptr<T>(new T(std::move(value)), [owner = getpid()](T* shared) {
-    if (getpid() != owner) return;
-    const nb::gil_scoped_release released;
-    delete shared;
-  });
-}
 
 nb::capsule ToCapsule(ArrowArrayStream stream) {
   const auto destroy = [](void* pointer) noexcept {
@@ -46,64 +29,49 @@ nb::capsule ToCapsule(ArrowArrayStream stream) {
   return {new ArrowArrayStream(stream), kStreamCapsule, destroy};
 }
 
-struct ResultHandle {
-  std::shared_ptr<Session> session;
-  std::shared_ptr<Result> result;
-
-  nb::capsule Export(ArrowArrayStream (Result::*produce)(Control*) const) const {
-    ArrowArrayStream stream{};
-    Control control;
-    try {
-      RunInterruptibly(control, [&] { stream = ((*result).*produce)(&control); });
-    } catch (...) {
-      if (stream.release != nullptr) stream.release(&stream);
-      throw;
-    }
-    return ToCapsule(stream);
+nb::capsule Export(const ResultHandle& rows, ArrowArrayStream (Result::*produce)(Control*) const) {
+  ArrowArrayStream stream{};
+  Control control;
+  try {
+    RunInterruptibly(control, [&] { stream = ((*rows.result).*produce)(&control); });
+  } catch (...) {
+    if (stream.release != nullptr) stream.release(&stream);
+    throw;
   }
-};
+  return ToCapsule(stream);
+}
 
-class SessionHandle {
- public:
-  SessionHandle(std::string warehouse, std::map<std::string, std::string> settings) {
-    const nb::gil_scoped_release released;
-    session_ = Share(Session({std::move(warehouse), std::move(settings)}));
+void OpenSession(SessionHandle* self, std::string warehouse, Texts settings) {
+  const nb::gil_scoped_release released;
+  new (self) SessionHandle{Share(Session({std::move(warehouse), std::move(settings)}))};
+}
+
+ResultHandle Sql(const SessionHandle& self, std::string_view statement, Texts named,
+                 std::vector<std::string> positional,
+                 const std::map<std::string, ResultHandle>& tables, bool dry_run) {
+  Parameters parameters{
+      .named = std::move(named), .positional = std::move(positional), .dry_run = dry_run};
+  for (const auto& [name, table] : tables) {
+    parameters.tables.emplace(name, *table.result);
   }
+  return self.Produce(
+      [&](Control& control) { return self.session->Sql(statement, parameters, &control); });
+}
 
-  ResultHandle Sql(std::string_view statement, std::map<std::string, std::string> named,
-                   std::vector<std::string> positional,
-                   const std::map<std::string, ResultHandle>& tables, bool dry_run) {
-    Parameters parameters{
-        .named = std::move(named), .positional = std::move(positional), .dry_run = dry_run};
-    for (const auto& [name, table] : tables)
-      parameters.tables.emplace(name, *table.result);
-    return Produce(
-        [&](Control& control) { return session_->Sql(statement, parameters, &control); });
+std::vector<ResultHandle> RunScript(const SessionHandle& self, std::string_view text, Texts named,
+                                    std::string app_id, int64_t version) {
+  Script script(*self.session, text, {std::move(named)}, TransactionId{std::move(app_id), version});
+  std::vector<ResultHandle> results;
+  while (script.has_next()) {
+    results.push_back(self.Produce([&](Control& control) { return script.Next(&control); }));
   }
+  return results;
+}
 
-  ResultHandle FromArrow(const nb::capsule& capsule) {
-    auto* stream = static_cast<ArrowArrayStream*>(capsule.data(kStreamCapsule));
-    if (stream->release == nullptr) throw nb::value_error("This Arrow stream was already read.");
-    return Produce([&](Control&) { return session_->FromArrow(stream); });
-  }
-
-  void AddStorageOptions(const std::map<std::string, std::string>& options,
-                         std::string_view folder) {
-    session_->AddStorageOptions(options, folder);
-  }
-
-  void Interrupt() { session_->Interrupt(); }
-
- private:
-  ResultHandle Produce(const std::function<Result(Control&)>& make) {
-    Control control;
-    std::optional<Result> result;
-    RunInterruptibly(control, [&] { result = make(control); });
-    return {session_, Share(std::move(*result))};
-  }
-
-  std::shared_ptr<Session> session_;
-};
+ResultHandle FromArrow(const SessionHandle& self, const nb::capsule& capsule) {
+  ArrowArrayStream* stream = StreamIn(capsule);
+  return self.Produce([&](Control&) { return self.session->FromArrow(stream); });
+}
 
 // A message may quote damaged data, so it need not be UTF-8.
 nb::object Decode(const std::string& text) {
@@ -131,20 +99,26 @@ void Define(nb::module_& module) {
       .def_prop_ro("is_query", [](const ResultHandle& self) { return self.result->is_query(); })
       .def_prop_ro("is_dry_run", [](const ResultHandle& self) { return self.result->is_dry_run(); })
       .def("schema_json", [](const ResultHandle& self) { return self.result->SchemaJson(); })
-      .def("collect", [](const ResultHandle& self) { return self.Export(&Result::Collect); })
-      .def("stream", [](const ResultHandle& self) { return self.Export(&Result::Stream); })
+      .def("collect", [](const ResultHandle& self) { return Export(self, &Result::Collect); })
+      .def("stream", [](const ResultHandle& self) { return Export(self, &Result::Stream); })
       .def("as_text", [](const ResultHandle& self) {
         return ResultHandle{self.session, Share(self.result->AsText())};
       });
 
   nb::class_<SessionHandle>(module, "Session")
-      .def(nb::init<std::string, std::map<std::string, std::string>>())
-      .def("sql", &SessionHandle::Sql, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-           nb::arg("dry_run") = false)
-      .def("from_arrow", &SessionHandle::FromArrow)
-      .def("add_storage_options", &SessionHandle::AddStorageOptions)
-      .def("interrupt", &SessionHandle::Interrupt, nb::call_guard<nb::gil_scoped_release>());
+      .def("__init__", &OpenSession)
+      .def("sql", &Sql, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg("dry_run") = false)
+      .def("run_script", &RunScript)
+      .def("from_arrow", &FromArrow)
+      .def("add_storage_options",
+           [](const SessionHandle& self, const Texts& options, std::string_view folder) {
+             self.session->AddStorageOptions(options, folder);
+           })
+      .def(
+          "interrupt", [](const SessionHandle& self) { self.session->Interrupt(); },
+          nb::call_guard<nb::gil_scoped_release>());
 
+  DefineStreams(module);
   module.def("split_statements", &SplitStatements);
   module.def("version", &Version);
 }
