@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import multiprocessing
-import resource
+import os
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -13,31 +13,40 @@ from threading import Barrier
 import pyarrow.parquet as pq
 
 from bench.engines.driver import Driver
-from bench.operations import Race
+from bench.memory import peak_bytes
+from bench.operations import Measurement, Race
 
 _START_TIMEOUT_SECONDS = 120
 
 
-def _write(
-    module: str, table: Path, race: Race, writer: int, start: Barrier
-) -> tuple[float, float, int]:
-    """Returns when it began and ended, and its peak memory."""
-    driver: Driver = importlib.import_module(module).Driver(table)
+def _write(module: str, table: Path, race: Race, writer: int, start: Barrier) -> Measurement:
     rows = pq.ParquetFile(race.source).read()
     size = len(rows) // race.commits
-    start.wait(_START_TIMEOUT_SECONDS)
+    idle_bytes = peak_bytes(os.getpid())
 
-    began = time.monotonic()
+    began = time.perf_counter()
+    driver: Driver = importlib.import_module(module).Driver(table)
+    startup = time.perf_counter() - began
+
+    start.wait(_START_TIMEOUT_SECONDS)
+    began = time.perf_counter()
     for commit in range(writer, race.commits, race.writers):
         driver.commit_rows(rows.slice(commit * size, size), race.keys)
-    return began, time.monotonic(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10
+    seconds = time.perf_counter() - began
+    return Measurement(seconds, startup, peak_bytes(os.getpid()), idle_bytes, None)
 
 
-def time_race(module: str, table: Path, race: Race) -> tuple[float, int]:
-    """Returns the seconds for each merge that the writers finish, and their memory together."""
+def measure_race(module: str, table: Path, race: Race) -> Measurement:
+    """The writers start together, so the race lasts as long as the slowest."""
     context = multiprocessing.get_context("spawn")
     with context.Manager() as manager, ProcessPoolExecutor(race.writers, context) as pool:
         start = manager.Barrier(race.writers)
-        runs = [pool.submit(_write, module, table, race, i, start) for i in range(race.writers)]
-        began, ended, peaks = zip(*(run.result() for run in runs), strict=True)
-    return (max(ended) - min(began)) / race.commits, sum(peaks)
+        futures = [pool.submit(_write, module, table, race, i, start) for i in range(race.writers)]
+        runs = [future.result() for future in futures]
+    return Measurement(
+        seconds=max(run.seconds for run in runs) / race.commits,
+        startup_seconds=min(run.startup_seconds for run in runs),
+        peak_bytes=sum(run.peak_bytes for run in runs),
+        idle_bytes=sum(run.idle_bytes for run in runs),
+        answer=None,
+    )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import os
 import pickle
-import re
 import sys
 import time
 from pathlib import Path
@@ -15,16 +14,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bench.engines.driver import Driver
+from bench.memory import peak_bytes
 from bench.operations import FromMemory, Measurement, Operation, Query, Race, ReadChanges
-from bench.race import time_race
-
-
-def peak_bytes(process: int) -> int:
-    """Sums the peak resident sizes of a process and its descendants, such as a JVM."""
-    folder = Path(f"/proc/{process}")
-    peak = re.search(r"VmHWM:\s*(\d+) kB", (folder / "status").read_text())
-    children = (folder / "task" / str(process) / "children").read_text().split()
-    return (int(peak[1]) << 10 if peak else 0) + sum(peak_bytes(int(child)) for child in children)
+from bench.race import measure_race
 
 
 def load_source(operation: Operation) -> Any:
@@ -61,6 +53,9 @@ def time_operation(
 
 
 def measure(module: str, table: Path, operation: Operation) -> Measurement:
+    if isinstance(operation, Race):
+        return measure_race(module, table, operation)
+
     rows = load_source(operation)
     idle_bytes = peak_bytes(os.getpid())
 
@@ -68,9 +63,6 @@ def measure(module: str, table: Path, operation: Operation) -> Measurement:
     driver: Driver = importlib.import_module(module).Driver(table)
     startup = time.perf_counter() - start
 
-    if isinstance(operation, Race):
-        seconds, peak = time_race(module, table, operation)
-        return Measurement(seconds, startup, peak, idle_bytes * operation.writers, None)
     seconds, answer = time_operation(driver, operation, rows)
     return Measurement(seconds, startup, peak_bytes(os.getpid()), idle_bytes, answer)
 

@@ -43,15 +43,7 @@ SnapshotPtr Committer::Commit(Actions& actions, ReadSet& reads, store::Upload* u
   for (int races = 1;; ++races) {
     GiveWay(actions);
     if (SnapshotPtr committed = TryNextVersion(actions)) return committed;
-
-    try {
-      CatchUp(actions, reads, upload);
-    } catch (const Conflict& conflict) {
-      const bool is_by_append = conflict.error_class() == "DELTA_CONCURRENT_APPEND" ||
-                                conflict.error_class() == "DELTA_METADATA_CHANGED";
-      if (read_) turn_.Take(folder_, is_by_append ? Hold::kAll : Hold::kChanges);
-      throw;
-    }
+    CatchUp(actions, reads, upload);
     if (races == kRacesBeforeQueueing) turn_.Take(folder_, Hold::kAll);
   }
 }
@@ -131,7 +123,13 @@ void Committer::CatchUp(Actions& actions, ReadSet& reads, store::Upload* upload)
     const std::string_view text = AsText(commit->bytes());
     const Actions winner = ParseActions(text, path);
     const auto merged = may_merge ? merger.Merge(winner) : std::unordered_set<std::string>();
-    checker.Check(winner, latest_.version + 1, merged);
+    try {
+      checker.Check(winner, latest_.version + 1, merged);
+    } catch (const Conflict&) {
+      const bool is_by_append = winner.commit_info && winner.commit_info->is_blind_append == true;
+      if (read_) turn_.Take(folder_, is_by_append ? Hold::kAll : Hold::kChanges);
+      throw;
+    }
     has_merged |= !merged.empty();
     latest_.ApplyCommit(winner, text);
   }

@@ -10,6 +10,8 @@ import pytest
 from bayou.sql import SparkSession
 from bench.checksum import Checksums
 
+pytestmark = pytest.mark.unsanitized
+
 ROOT = Path(__file__).parent.parent.parent
 
 

@@ -7,6 +7,8 @@ import pytest
 from differential import find_disagreement
 from spark_process import SparkProcess
 
+pytestmark = pytest.mark.unsanitized
+
 
 @pytest.fixture(scope="module")
 def delta_spark(tmp_path_factory: pytest.TempPathFactory) -> Iterator[SparkProcess]:

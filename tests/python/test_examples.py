@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parent.parent.parent
 EXAMPLES = ROOT / "examples"
 
@@ -28,6 +30,7 @@ def test_python_example(tmp_path: Path) -> None:
         assert "+\n|1|Asha|free|\n|2|Ben|enterprise|\n|4|Dev|pro|\n+" in printed
 
 
+@pytest.mark.unsanitized
 def test_cpp_example_builds_against_an_installed_tree_that_was_moved(tmp_path: Path) -> None:
     run(tmp_path, "cmake", "--install", ROOT / "build", "--prefix", tmp_path / "staged")
     prefix = (tmp_path / "staged").rename(tmp_path / "prefix")

@@ -86,13 +86,15 @@ def repeat(warehouse: Path, step: str | Callable[[SparkSession], None], stop: Pa
             session.sql(step) if isinstance(step, str) else step(session)
             count += 1
             stop.with_name("started").touch()
-            time.sleep(0.002)
+            time.sleep(0.005)
         return count
 
 
 @contextmanager
 def processes() -> Iterator[ProcessPoolExecutor]:
-    with ProcessPoolExecutor(WRITERS + 3, multiprocessing.get_context("spawn")) as pool:
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["bayou", "deltalake", "pandas", "pyarrow.parquet", "pytest"])
+    with ProcessPoolExecutor(WRITERS + 3, context) as pool:
         yield pool
 
 

@@ -7,8 +7,12 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
 import bayou
 from bayou.sql import SparkSession
+
+pytestmark = pytest.mark.concurrent
 
 WRITERS = 4
 TURNS = 12

@@ -158,6 +158,7 @@ def test_the_builder_shares_a_session_until_it_is_stopped(tmp_path: Path) -> Non
         first.sql("SELECT 1")
 
 
+@pytest.mark.concurrent
 def test_threads_share_a_session(spark: SparkSession) -> None:
     def append(number: int) -> None:
         spark.range(number, number + 1).write.mode("append").saveAsTable("t")
@@ -167,6 +168,7 @@ def test_threads_share_a_session(spark: SparkSession) -> None:
     assert sorted(row.id for row in spark.table("t").collect()) == list(range(12))
 
 
+@pytest.mark.concurrent
 def test_python_runs_during_a_statement_and_can_cancel_it(spark: SparkSession) -> None:
     with ThreadPoolExecutor(1) as pool:
         endless = pool.submit(spark.sql(ENDLESS).collect)
