@@ -13,18 +13,6 @@ struct Lane {
   Batch rows;
 };
 
-void AppendWindow(const WindowValues& values, size_t count, Column& out) {
-  switch (values.layout) {
-    case WindowValues::Layout::kAll:
-    case WindowValues::Layout::kChosen:
-      return out.AppendRange(*values.column, values.first, count);
-    case WindowValues::Layout::kConstant:
-      return out.AppendRows(*values.column, std::vector<uint32_t>(count, 0));
-    case WindowValues::Layout::kDictionary:
-      return out.AppendRows(*values.column, values.indices);
-  }
-}
-
 void RemoveRows(std::span<const uint32_t> hidden, Batch& rows) {
   std::vector<uint32_t> visible(rows.size - hidden.size());
   ListRowsExcept(hidden, visible);
@@ -47,6 +35,18 @@ void DrainPart(PartReader& reader, size_t part, Batch& rows, Sink& sink, Workers
 }
 
 }  // namespace
+
+void AppendWindow(const WindowValues& values, size_t count, Column& out) {
+  switch (values.layout) {
+    case WindowValues::Layout::kAll:
+    case WindowValues::Layout::kChosen:
+      return out.AppendRange(*values.column, values.first, count);
+    case WindowValues::Layout::kConstant:
+      return out.AppendRows(*values.column, std::vector<uint32_t>(count, 0));
+    case WindowValues::Layout::kDictionary:
+      return out.AppendRows(*values.column, values.indices);
+  }
+}
 
 void ScanDirectly(const Source& source, const std::vector<size_t>& columns,
                   const SinkFactory& make_sink, Workers& workers) {

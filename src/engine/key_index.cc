@@ -144,6 +144,7 @@ bool KeyIndex::Add(Keys keys) {
 
     const uint64_t hash = added.hashes[row];
     const size_t slot = Probe(keys, row, hash);
+    size_ += slots_[slot].state == kEmpty ? 1 : 0;
     slots_[slot] = {hash, kUnassigned};
     filter_[Scale(hash, filter_.size())] |= FilterBits(hash);
     if (!is_exact_) key_rows_[slot] = keys_.size + row;

@@ -38,6 +38,8 @@ class KeyIndex {
 
   // Returns false, and adds nothing, if the rows so far would be more than `max_rows`.
   bool Add(Keys keys);
+  // How many different keys have been added.
+  size_t size() const { return size_; }
   void Find(Keys keys, Hits& hits) const;
 
   // Returns false if the slot had a number already.
@@ -69,6 +71,7 @@ class KeyIndex {
 
   std::mutex mutex_;
   size_t rows_left_;
+  size_t size_ = 0;
   Batch keys_;
   std::vector<uint32_t> key_rows_;  // For each slot, where `keys_` has its key.
 };

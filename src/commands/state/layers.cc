@@ -48,8 +48,9 @@ Layer WriteLayer(const StateFolder& folder, const Schema& schema,
 
 }  // namespace
 
-std::string ScanLayers(const StateFolder& folder, const Layout& layout,
-                       std::span<const Layer> layers, Predicate predicate, Context& context) {
+std::shared_ptr<const engine::Source> OpenLayers(const StateFolder& folder, const Layout& layout,
+                                                 std::span<const Layer> layers, Predicate predicate,
+                                                 Context& context) {
   engine::FileSet files{context.warehouse().store(), layout.schema};
   for (const Field& field : layout.schema) {
     files.columns.push_back({engine::FileColumn::Kind::kStored, field});
@@ -64,7 +65,7 @@ std::string ScanLayers(const StateFolder& folder, const Layout& layout,
     files.estimated_rows += layer.rows;
   }
   files.select = [selected = std::move(selected)](const Predicate&, Workers&) { return selected; };
-  return context.Scan(engine::MakeFileSource(std::move(files)));
+  return engine::MakeFileSource(std::move(files));
 }
 
 std::string KeepNewest(const Layout& layout, size_t layer_count) {
@@ -100,7 +101,8 @@ void AddLayer(const StateFolder& folder,
   const std::span<const Layer> merged = std::span(layers).subspan(kept);
   std::vector<std::string> parts;
   if (!merged.empty()) {
-    parts.push_back("SELECT * FROM " + ScanLayers(folder, layout, merged, {}, context));
+    parts.push_back("SELECT * FROM " +
+                    context.Scan(OpenLayers(folder, layout, merged, {}, context)));
   }
   size_t layer_count = merged.size();
   for (const auto& source : sources) {

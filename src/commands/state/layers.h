@@ -11,10 +11,11 @@
 
 namespace bayou::commands::state {
 
-// A FROM item with the layout's columns, and then the position of the row's layer. It may leave out
+// It has the layout's columns, and then the position of the row's layer. It may leave out
 // rows that fail `predicate`.
-std::string ScanLayers(const StateFolder& folder, const Layout& layout,
-                       std::span<const Layer> layers, Predicate predicate, Context& context);
+std::shared_ptr<const engine::Source> OpenLayers(const StateFolder& folder, const Layout& layout,
+                                                 std::span<const Layer> layers, Predicate predicate,
+                                                 Context& context);
 
 // The clause that leaves, of such a scan, only the rows that count. It is empty for one layer.
 std::string KeepNewest(const Layout& layout, size_t layer_count);

@@ -7,14 +7,18 @@
 #include "base/text.h"
 #include "commands/state/layers.h"
 #include "commands/write/column_rules.h"
-#include "commands/write/source_keys.h"
+#include "commands/write/keys.h"
 #include "delta/column_json.h"
 #include "delta/reserved_transactions.h"
+#include "engine/key_scan.h"
 #include "engine/spooled_source.h"
 #include "sql/functions/call.h"
 
 namespace bayou::commands::state {
 namespace {
+
+// With more rows than this for each probe, it pays to pick out the candidates before the join.
+constexpr int64_t kRowsPerProbe = 4;
 
 std::string SpellString(const std::string& text) {
   std::string spelled = "'";
@@ -64,8 +68,9 @@ std::optional<Column> State::horizon() const {
 }
 
 std::string State::Scan() {
+  Context& context = write_.context();
   return Format("(SELECT {} FROM {}{})", ListColumns(layout().schema.size()),
-                ScanLayers(folder_, layout(), manifest_.layers, {}, write_.context()),
+                context.Scan(OpenLayers(folder_, layout(), manifest_.layers, {}, context)),
                 KeepNewest(layout(), manifest_.layers.size()));
 }
 
@@ -82,15 +87,17 @@ std::string State::Join(const std::shared_ptr<const engine::Source>& probes, siz
   }
 
   // The layers are sorted by their first column, so only that can rule out a row group.
-  Predicate wanted;
-  if (has_rows() && !schema[0].type.is_nested()) {
-    const JoinKey key{{schema[0].name}, ColumnTerm("s", schema, 0), false, 0, 0};
-    wanted = SummarizeSource(probes, {&key, 1}, context).matches;
+  const Predicate wanted = SummarizeColumns(probes, {schema[0]}, 0, context);
+  engine::SourcePtr rows = OpenLayers(folder_, layout(), manifest_.layers, wanted, context);
+  if (probes->EstimateRows() * kRowsPerProbe < rows->EstimateRows()) {
+    const size_t memory = context.resources().database->limits().memory_bytes;
+    engine::SourcePtr few =
+        engine::SelectByKey(*rows, *probes, memory, context.spool(), context.workers());
+    if (few) rows = std::move(few);
   }
   return Format("(SELECT * EXCLUDE (c{}) FROM {} JOIN (SELECT {} FROM {}) ON {}{})", schema.size(),
-                ScanLayers(folder_, layout(), manifest_.layers, std::move(wanted), context),
-                bayou::Join(renamed, ", "), context.Scan(probes), bayou::Join(equalities, " AND "),
-                KeepNewest(layout(), manifest_.layers.size()));
+                context.Scan(rows), bayou::Join(renamed, ", "), context.Scan(probes),
+                bayou::Join(equalities, " AND "), KeepNewest(layout(), manifest_.layers.size()));
 }
 
 Batch State::Find(Batch keys) {

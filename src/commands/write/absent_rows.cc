@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "commands/write/keys.h"
 #include "delta/column_metadata.h"
-#include "engine/composed_source.h"
+#include "engine/key_scan.h"
 
 namespace bayou::commands {
 namespace {
@@ -39,7 +39,14 @@ class AbsentRows {
   MergedRows Insert(const SourcePtr& rows) {
     SourcePtr candidates = PickCandidates(rows);
     if (!candidates) candidates = context_.Materialize(SelectCandidates(), Fields(columns_.size()));
-    return MergeRows(Clauses(), WithoutRepeats(candidates), write_);
+
+    // Plain equality joins faster, and most sources need nothing else.
+    const engine::KeyCounts keys =
+        engine::CountKeys(*candidates, key_count_,
+                          context_.resources().database->limits().memory_bytes, context_.workers())
+            .value_or(engine::KeyCounts{.has_repeats = true, .has_nulls = true});
+    if (keys.has_repeats && !context_.explains()) candidates = WithoutRepeats(candidates);
+    return MergeRows(Clauses(keys.has_nulls ? "<=>" : "="), candidates, write_);
   }
 
  private:
@@ -126,7 +133,7 @@ class AbsentRows {
 
   // Whole rows are compared only where their keys repeat.
   SourcePtr WithoutRepeats(const SourcePtr& candidates) const {
-    const SourcePtr repeated = context_.explains() ? nullptr : FindRepeatedKeys(candidates);
+    const SourcePtr repeated = FindRepeatedKeys(candidates);
     if (!repeated) return candidates;
 
     const auto select = [&](std::string_view items, std::string_view join) {
@@ -155,7 +162,7 @@ class AbsentRows {
          SpellFirstRow(context_.Scan(absent), keys, context_), write_.table().place.ToString());
   }
 
-  std::string Clauses() const {
+  std::string Clauses(std::string_view equals) const {
     const size_t old_columns = write_.table().definition().schema().size();
     std::vector<std::string> on;
     std::vector<std::string> names;
@@ -163,7 +170,7 @@ class AbsentRows {
     for (size_t i = 0; i < columns_.size(); ++i) {
       const std::string name = TargetName(table_[columns_[i]].name);
       if (i < key_count_) {
-        on.push_back(Format("{} <=> s.c{}", columns_[i] < old_columns ? name : "NULL", i));
+        on.push_back(Format("{} {} s.c{}", columns_[i] < old_columns ? name : "NULL", equals, i));
       }
       if (!given_[columns_[i]] && IsGenerated(table_[columns_[i]])) continue;
       names.push_back(name);
