@@ -10,6 +10,7 @@
 #include "commands/write/delete_rows.h"
 #include "commands/write/frame_write.h"
 #include "commands/write/insert_rows.h"
+#include "commands/write/not_exists.h"
 #include "commands/write/partitioning.h"
 #include "delta/data_file.h"
 #include "sql/functions/cast.h"
@@ -89,8 +90,9 @@ class InsertCommand {
     ReadPartitionClause();
     const auto matching =
         statement_.by_name ? InsertedRows::Matching::kByName : InsertedRows::Matching::kByPosition;
-    InsertedRows& rows = rows_.emplace(*statement_.query, matching, statement_.columns, constants_,
-                                       schema, context_);
+    query_ = NarrowNotExists(statement_.query, write_.table(), context_);
+    InsertedRows& rows =
+        rows_.emplace(*query_, matching, statement_.columns, constants_, schema, context_);
 
     const bool evolves =
         statement_.schema_evolution ||
@@ -207,6 +209,7 @@ class InsertCommand {
   TableWrite write_;
   std::optional<ast::WrittenExpression> replace_where_;
   std::vector<std::string> saved_partitioning_;
+  ast::QueryPtr query_;
   std::optional<InsertedRows> rows_;
   std::map<size_t, sql::Term> constants_;  // From PARTITION, by column.
 };
