@@ -59,7 +59,9 @@ bool Expire(const std::string& name, const ast::Expression& before, TableWrite& 
 }  // namespace
 
 Rows Run(const ast::AlterState& statement, Context& context) {
-  TableWrite write(context, context.RequireTable(statement.table));
+  TableWrite write(context, context.RequireTable(statement.table), {});
+  if (write.is_replay()) return TableWrite::Skipped({});
+
   delta::TextMap parameters = {{"name", statement.name}};
   bool has_expired = false;
   for (const std::string& name : ChooseStates(statement, write.table(), context.workers())) {

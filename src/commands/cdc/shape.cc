@@ -32,6 +32,11 @@ std::vector<std::string> ReadList(const state::Header& header, const char* name)
 
 std::string RetainedName(size_t number) { return Format("value_{}", number); }
 
+std::optional<size_t> FindRetained(const Schema& schema, size_t number) {
+  const std::optional<size_t> position = FindField(schema, RetainedName(number));
+  return position >= Retained::kFirstValue ? position : std::nullopt;
+}
+
 std::string PhysicalName(const delta::Definition& table, const std::string& name) {
   return table.physical_schema()[FindField(table.schema(), name).value()].name;
 }
@@ -153,7 +158,7 @@ Shape RecallShape(const state::State& state, const delta::Definition& table) {
     shape.columns.push_back({.field = table.schema()[*position],
                              .position = *position,
                              .number = number,
-                             .retained = FindField(retained, RetainedName(number))});
+                             .retained = FindRetained(retained, number)});
     if (number < key_count) ++shape.key_count;
   }
   return shape;

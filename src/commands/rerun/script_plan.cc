@@ -23,8 +23,8 @@ std::optional<ast::Name> TargetOfNode(const Node& node) {
     return node.target.name;
   } else if constexpr (kIsOneOf<Node, ast::CreateTable, ast::CloneTable>) {
     return node.name;
-  } else if constexpr (kIsOneOf<Node, ast::Truncate, ast::AlterTable, ast::Restore, ast::Optimize,
-                                ast::Reorg, ast::Vacuum>) {
+  } else if constexpr (kIsOneOf<Node, ast::Truncate, ast::AlterTable, ast::AlterState, ast::Restore,
+                                ast::Optimize, ast::Reorg, ast::Vacuum>) {
     return node.table;
   } else if constexpr (kIsOneOf<Node, ast::ConvertToDelta>) {
     const std::optional<std::string> folder = PathOf(node.table, "parquet");

@@ -121,6 +121,16 @@ std::vector<Manifest> ReadFolder(store::ObjectStore& store, const std::string& f
   return manifests;
 }
 
+int64_t NewestFileAfter(const TaskResult& files, int64_t newest) {
+  for (const delta::DataFile& file : files.removed) {
+    if (file.modification_time >= newest) newest = 0;
+  }
+  for (const delta::DataFile& file : files.added) {
+    newest = std::max(newest, file.modification_time);
+  }
+  return newest;
+}
+
 }  // namespace
 
 StateFolder::StateFolder(delta::TableFolder table, std::string name)
@@ -168,9 +178,7 @@ std::vector<Manifest> StateFolder::ReadAll() const {
 
 void StateFolder::Commit(Manifest manifest, TableWrite& write) const {
   if (write.context().explains()) return;
-  for (const delta::DataFile& file : write.FinishFiles().added) {
-    manifest.newest_file_millis = std::max(manifest.newest_file_millis, file.modification_time);
-  }
+  manifest.newest_file_millis = NewestFileAfter(write.FinishFiles(), manifest.newest_file_millis);
   manifest.name = name_;
   manifest.table_id = write.definition().metadata().id;
   manifest.table_created_millis = write.definition().metadata().created_time;
