@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
+from bayou import _native
 from bayou.sql import _export, _show, _steps
 from bayou.sql._engine import rows_of, schema_of
 from bayou.sql._plan import Item, Plan
@@ -27,8 +28,6 @@ _SHOWN_CHARACTERS = 20
 
 
 class Actions:
-    isStreaming = False
-
     def __init__(self, session: SparkSession, plan: Plan) -> None:
         self.sparkSession = session
         self._plan = plan
@@ -39,6 +38,10 @@ class Actions:
         for field, attribute in zip(schema, self._plan.visible, strict=True):
             field.metadata.update(attribute.metadata or {})
         return schema
+
+    @property
+    def isStreaming(self) -> bool:
+        return _native.is_streaming(self._plan.result())
 
     @property
     def columns(self) -> list[str]:

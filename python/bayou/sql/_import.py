@@ -38,7 +38,7 @@ _ARROW_NAMES: dict[type[types.DataType], str] = {
 _HALF_UP = decimal.Context(prec=100, rounding=decimal.ROUND_HALF_UP)
 
 
-def _arrow_field(name: str, kind: types.DataType, nullable: bool) -> Any:
+def arrow_field(name: str, kind: types.DataType, nullable: bool) -> Any:
     import pyarrow as pa
 
     match kind:
@@ -47,12 +47,12 @@ def _arrow_field(name: str, kind: types.DataType, nullable: bool) -> Any:
         case types.DecimalType():
             arrow_type = pa.decimal128(kind.precision, kind.scale)
         case types.ArrayType():
-            arrow_type = pa.list_(_arrow_field("element", kind.elementType, kind.containsNull))
+            arrow_type = pa.list_(arrow_field("element", kind.elementType, kind.containsNull))
         case types.MapType():
-            value = _arrow_field("value", kind.valueType, kind.valueContainsNull)
-            arrow_type = pa.map_(_arrow_field("key", kind.keyType, False), value)
+            value = arrow_field("value", kind.valueType, kind.valueContainsNull)
+            arrow_type = pa.map_(arrow_field("key", kind.keyType, False), value)
         case types.StructType():
-            arrow_type = pa.struct([_arrow_field(f.name, f.dataType, f.nullable) for f in kind])
+            arrow_type = pa.struct([arrow_field(f.name, f.dataType, f.nullable) for f in kind])
         case _ if type(kind) in _ARROW_NAMES:
             arrow_type = pa.type_for_alias(_ARROW_NAMES[type(kind)])
         case _:
@@ -149,7 +149,7 @@ def _table_of_records(records: Sequence[Any], schema: Schema) -> Any:
     else:
         raise PySparkValueError("CANNOT_INFER_EMPTY_SCHEMA", "Data without rows needs a schema.")
 
-    fields = [_arrow_field(field.name, field.dataType, field.nullable) for field in struct]
+    fields = [arrow_field(field.name, field.dataType, field.nullable) for field in struct]
     arrays = list(map(_array, columns, (field.dataType for field in struct), fields))
     return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
 

@@ -31,6 +31,7 @@ from bayou.sql.writer import DataFrameWriter, DataFrameWriterV2
 
 if TYPE_CHECKING:
     from bayou.sql.session import SparkSession
+    from bayou.sql.streaming import DataStreamWriter
     from bayou.sql.types import StructType
 
 Columns = ColumnOrName | Sequence[ColumnOrName]
@@ -42,8 +43,8 @@ _ABSENT = {
     "mapInArrow": "Python UDFs",
     "mapInPandas": "Python UDFs",
     "pandas_api": "the pandas API on Spark",
-    "writeStream": "streaming",
-    "withWatermark": "streaming",
+    "withWatermark": "watermarks, since a stream keeps no state between micro-batches",
+    "dropDuplicatesWithinWatermark": "dropDuplicatesWithinWatermark",
     "createGlobalTempView": "global temporary views",
     "createOrReplaceGlobalTempView": "global temporary views",
     **{
@@ -404,6 +405,12 @@ class DataFrame(Actions):
     @property
     def write(self) -> DataFrameWriter:
         return DataFrameWriter(self)
+
+    @property
+    def writeStream(self) -> DataStreamWriter:
+        from bayou.sql.streaming import DataStreamWriter
+
+        return DataStreamWriter(self)
 
     def writeTo(self, table: str) -> DataFrameWriterV2:
         return DataFrameWriterV2(self, table)

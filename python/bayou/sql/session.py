@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NoReturn, Self
 
 from bayou import _native
 from bayou.context import SparkConf, SparkContext
-from bayou.errors import Error, unsupported
+from bayou.errors import Error, error_of_class, unsupported
 from bayou.sql._engine import Engine, Tables
 from bayou.sql._import import Schema, import_data
 from bayou.sql._plan import Plan, read_result, read_source, unique_name
@@ -23,6 +23,7 @@ from bayou.sql.conf import RuntimeConfig
 from bayou.sql.dataframe import DataFrame
 from bayou.sql.dry_run import DryRun, rehearse
 from bayou.sql.reader import DataFrameReader
+from bayou.sql.streaming import DataStreamReader, StreamingQueryManager
 
 _WAREHOUSE = "spark.sql.warehouse.dir"
 
@@ -104,6 +105,10 @@ class _Formatter(string.Formatter):
         return value._sql(Scope())
 
 
+def _constant(value: Any) -> str:
+    return as_value(value)._sql(Scope())
+
+
 class SparkSession:
     """Settings, temporary views and open tables. Threads may share one."""
 
@@ -126,6 +131,7 @@ class SparkSession:
         self._engine = Engine(absolute(warehouse), texts)
         self._engine.add_storage_options(storage_options)
         self.conf = RuntimeConfig(self._engine)
+        self.streams = StreamingQueryManager()
 
     @classmethod
     def getActiveSession(cls) -> SparkSession | None:
@@ -164,13 +170,10 @@ class SparkSession:
         text = formatter.format(sqlQuery, **kwargs) if kwargs else sqlQuery
         tables = {name: plan.result() for plan, name in formatter.names.items()}
 
-        def constant(value: Any) -> str:
-            return as_value(value)._sql(Scope())
-
         if isinstance(args, str):
             raise TypeError("args must be a dict or a list of values")
-        named = {k: constant(v) for k, v in args.items()} if isinstance(args, Mapping) else {}
-        positional = [constant(value) for value in args] if isinstance(args, Sequence) else []
+        named = {k: _constant(v) for k, v in args.items()} if isinstance(args, Mapping) else {}
+        positional = [_constant(value) for value in args] if isinstance(args, Sequence) else []
         result = self._engine.run(text, tables, named, positional, dry_run)
         return DataFrame(self, read_result(self._engine, result))
 
@@ -178,9 +181,27 @@ class SparkSession:
         """Within it, every write of this session only adds a report to the list that it gives."""
         return rehearse(self)
 
-    def sqlScript(self, script: str, args: Mapping[str, Any] | None = None) -> list[DataFrame]:
-        """Runs statements that are separated by semicolons, and returns the result of each."""
-        return [self.sql(statement, args) for statement in _native.split_statements(script)]
+    def sqlScript(
+        self,
+        script: str,
+        args: Mapping[str, Any] | None = None,
+        *,
+        txnAppId: str | None = None,
+        txnVersion: int | None = None,
+    ) -> list[DataFrame]:
+        """Runs statements that are separated by semicolons, and returns the result of each.
+
+        With a transaction id, the script happens once: a rerun skips what has committed.
+        """
+        if txnAppId is None and txnVersion is None:
+            return [self.sql(statement, args) for statement in _native.split_statements(script)]
+        if txnAppId is None or txnVersion is None:
+            message = "txnAppId and txnVersion go together: give both, or neither."
+            raise error_of_class("DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS", message)
+        self._engine.refuse_dry_run("a script under a transaction id")
+        named = {name: _constant(value) for name, value in (args or {}).items()}
+        results = self._engine.native().run_script(script, named, txnAppId, txnVersion)
+        return [DataFrame(self, read_result(self._engine, result)) for result in results]
 
     def table(self, tableName: str) -> DataFrame:
         return self.read.table(tableName)
@@ -220,18 +241,20 @@ class SparkSession:
         return SparkContext(appName=self.conf.get("spark.app.name", "bayou"))
 
     @property
-    def readStream(self) -> NoReturn:
-        raise unsupported("streaming")
+    def readStream(self) -> DataStreamReader:
+        return DataStreamReader(self)
 
     @property
     def udf(self) -> NoReturn:
         raise unsupported("Python UDFs")
 
     def interruptAll(self) -> None:
-        """Cancels the statements that other threads are running in this session."""
+        """Cancels the statements that other threads are running in this session, and streams."""
         self._engine.native().interrupt()
 
     def stop(self) -> None:
+        for query in self.streams.active:
+            query.stop()
         self._engine.close()
 
     def __enter__(self) -> Self:
