@@ -10,6 +10,7 @@ import http.client
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import tempfile
@@ -27,6 +28,8 @@ from http_proxy import Exchange, Proxy
 MINIO = "minio-server=2025.01.20.14.49.07"
 AZURITE = "azurite@3.37.0"
 START_SECONDS = 60
+MEMORY = "/dev/shm"
+ROOM_BYTES = 4 << 30
 
 ACCOUNT = "testaccount"
 SECRET = "dGVzdHNlY3JldA=="
@@ -136,12 +139,18 @@ def _free_port() -> int:
         return int(listener.getsockname()[1])
 
 
+def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    """In memory if there is room, since a server syncs each of its many small files."""
+    has_room = os.access(MEMORY, os.W_OK) and shutil.disk_usage(MEMORY).free > ROOM_BYTES
+    return tempfile.TemporaryDirectory(dir=MEMORY if has_room else None)
+
+
 @contextlib.contextmanager
 def _serving(
     command: Sequence[str | Path], variables: dict[str, str], first_request: Callable[[], None]
 ) -> Iterator[None]:
     """Runs a server in a scratch folder, and enters once `first_request` succeeds."""
-    with tempfile.TemporaryDirectory() as folder, Path(folder, ".log").open("w+") as log:
+    with _scratch_folder() as folder, Path(folder, ".log").open("w+") as log:
         variables = {"PATH": os.environ["PATH"], "HOME": folder, **variables}
         server = subprocess.Popen(command, cwd=folder, env=variables, stdout=log, stderr=log)
         try:

@@ -64,22 +64,26 @@ class _Connection(socketserver.BaseRequestHandler):
     server: Proxy
 
     def handle(self) -> None:
-        self._pipe = os.pipe()
+        self._pipe, self._upstream = os.pipe(), self._connect()
+        self.request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with contextlib.suppress(PermissionError):
+            fcntl(self._pipe[1], F_SETPIPE_SZ, PIPE_BYTES)
         try:
-            with socket.create_connection(("127.0.0.1", self.server.upstream_port)) as upstream:
-                for each in (self.request, upstream):
-                    each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                with contextlib.suppress(PermissionError):
-                    fcntl(self._pipe[1], F_SETPIPE_SZ, PIPE_BYTES)
-                while self._relay(self.request, upstream):
-                    pass
+            while self._relay(self.request):
+                pass
         except ConnectionError:
             pass
         finally:
+            self._upstream.close()
             os.close(self._pipe[0])
             os.close(self._pipe[1])
 
-    def _relay(self, client: socket.socket, upstream: socket.socket) -> bool:
+    def _connect(self) -> socket.socket:
+        upstream = socket.create_connection(("127.0.0.1", self.server.upstream_port))
+        upstream.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return upstream
+
+    def _relay(self, client: socket.socket) -> bool:
         """Passes one request and its answer. Returns whether the connection stays open."""
         _, (method, target, _), headers = _read_head(client)
         exchange = Exchange(method, target, headers, sent=int(headers.get("content-length", 0)))
@@ -95,6 +99,12 @@ class _Connection(socketserver.BaseRequestHandler):
             client.sendall(f"HTTP/1.1 {verdict:d} -\r\ncontent-length: 0\r\n\r\n".encode())
             return True
 
+        # MinIO hangs up after some refusals, without saying so.
+        with contextlib.suppress(BlockingIOError):
+            if not self._upstream.recv(1, socket.MSG_DONTWAIT):
+                self._upstream.close()
+                self._upstream = self._connect()
+        upstream = self._upstream
         lines = [f"{method} {exchange.target} HTTP/1.1", *map(": ".join, headers.items()), "", ""]
         upstream.sendall("\r\n".join(lines).encode("latin-1"))
         # A server may refuse a request before it has all of it.

@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/cancellation.h"
 #include "base/error.h"
 
 namespace bayou {
@@ -32,6 +33,7 @@ class Workers::Loop {
 
  private:
   void Work() {
+    const CancellationScope scope(workers_);
     try {
       for (size_t index = next_++; index < count_; index = next_++) {
         workers_.CheckCancelled();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/cancellation.h"
 #include "base/error.h"
 
 namespace bayou::cloud {
@@ -128,11 +129,19 @@ Request Request::Abort() const {
 BayouReply Request::Reply() const {
   BayouReply reply;
   while (!bayou_request_wait(state_->handle.get(), kWaitMillis, &reply)) {
+    CancellationScope::Check();
   }
   return reply;
 }
 
-BayouStatus Request::Wait() const { return Reply().status; }
+BayouStatus Request::Wait() const {
+  BayouReply reply;
+  while (!bayou_request_wait(state_->handle.get(), UINT32_MAX, &reply)) {
+  }
+  return reply.status;
+}
+
+BayouStatus Request::Status() const { return Reply().status; }
 
 void Request::Check() const {
   const BayouReply reply = Reply();
@@ -146,7 +155,7 @@ void Request::Check() const {
 }
 
 bool Request::Found() const {
-  if (Wait() == BayouStatus::kNotFound) return false;
+  if (Status() == BayouStatus::kNotFound) return false;
   Check();
   return true;
 }

@@ -66,8 +66,10 @@ class Request {
   Request Complete(std::span<const Request> parts) const;
   Request Abort() const;
 
-  // All of the following wait for the reply.
+  // Waits for the reply, whatever happens.
   BayouStatus Wait() const;
+  // From here on, a long wait ends with OPERATION_CANCELED if the thread's statement is cancelled.
+  BayouStatus Status() const;
   // Fails unless the request succeeded.
   void Check() const;
   // The same, but returns false if there is no such object.

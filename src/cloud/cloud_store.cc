@@ -88,7 +88,7 @@ class CloudStore final : public store::ObjectStore {
 
     const Request start = Request::Get(place, {0, kHeadBytes});
     // An empty object has no range to give.
-    if (start.Wait() == BayouStatus::kFailed && Request::Head(place).Objects().at(0).size == 0) {
+    if (start.Status() == BayouStatus::kFailed && Request::Head(place).Objects().at(0).size == 0) {
       return Open(path, 0);
     }
     const ObjectInfo object = start.Objects().at(0);

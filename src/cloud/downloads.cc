@@ -155,7 +155,7 @@ Request Downloads::Demand(Block& block) {
   Object& object = *block.object;
   if (!block.request) Start(block);
   CountAhead(block, -1);
-  while (!object.waiting.empty() && object.ahead < std::min(max_ahead_ / 4, kMaxWindowBytes)) {
+  while (!object.waiting.empty() && object.ahead < std::min(max_ahead_ / 2, kMaxWindowBytes)) {
     Start(*object.waiting.begin()->second);
   }
   while (loaded_ > capacity_ && !read_.empty()) {

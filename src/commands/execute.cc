@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/cancellation.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "commands/commands.h"
@@ -49,6 +50,7 @@ Outcome Execute(SessionState& session, const ast::Statement& statement, const Vi
                 size_t fingerprint, const Invocation& invocation) {
   const std::shared_ptr<Workers> workers =
       invocation.workers ? invocation.workers : session.StartWorkers();
+  const CancellationScope scope(*workers);
   const std::shared_ptr<const SessionVariables> variables = session.variables();
   session.warehouse().Allow(ParsePaths(variables->settings.Find(kAllowedPaths).value_or("")));
 

@@ -14,6 +14,7 @@
 #include "delta/history.h"
 #include "delta/turn.h"
 #include "delta/value_text.h"
+#include "store/read_ahead.h"
 
 namespace bayou::commands {
 namespace {
@@ -54,7 +55,7 @@ int64_t FindVersion(const OpenTable& table, const sql::AsOf& as_of) {
 
 void CheckPresent(const Files& files, const delta::Snapshot& source, Workers& workers) {
   const delta::TableFolder& folder = source.folder();
-  workers.ForEach(files.size(), [&](size_t i) {
+  store::ForEachRequest(folder.root(), workers, files.size(), [&](size_t i) {
     for (const std::string& uri : delta::UrisOf(files[i])) {
       if (folder.store().Stat(folder.Resolve(uri))) continue;
       Fail("DELTA_CANNOT_RESTORE_TABLE_VERSION",

@@ -9,6 +9,7 @@
 #include "delta/deletion_vector.h"
 #include "delta/history.h"
 #include "delta/turn.h"
+#include "store/read_ahead.h"
 
 namespace bayou::delta {
 namespace {
@@ -36,21 +37,23 @@ Listing ListTable(const Snapshot& snapshot, Workers& workers) {
   Listing listing;
   std::vector<store::ObjectInfo> folders = {{.name = table.root(), .is_folder = true}};
   while (!folders.empty()) {
-    workers.CheckCancelled();
-    const store::ObjectInfo folder = std::move(folders.back());
-    folders.pop_back();
-    ++listing.folder_count;
-
-    std::vector<store::ObjectInfo> entries = table.store().List(folder.name);
-    if (folder.name != table.root()) {
-      if (entries.empty()) listing.candidates.push_back(folder);
-      if (std::ranges::count(entries, "_delta_log", &store::ObjectInfo::name) > 0) continue;
-    }
-    for (store::ObjectInfo& entry : entries) {
-      if (IsHidden(entry, snapshot.definition())) continue;
-      entry.name = folder.name + "/" + entry.name;
-      (entry.is_folder ? folders : listing.candidates).push_back(std::move(entry));
-    }
+    const std::vector<store::ObjectInfo> level = std::exchange(folders, {});
+    listing.folder_count += std::ssize(level);
+    std::mutex mutex;
+    store::ForEachRequest(table.root(), workers, level.size(), [&](size_t i) {
+      const store::ObjectInfo& folder = level[i];
+      std::vector<store::ObjectInfo> entries = table.store().List(folder.name);
+      const std::lock_guard lock(mutex);
+      if (folder.name != table.root()) {
+        if (entries.empty()) listing.candidates.push_back(folder);
+        if (std::ranges::count(entries, "_delta_log", &store::ObjectInfo::name) > 0) return;
+      }
+      for (store::ObjectInfo& entry : entries) {
+        if (IsHidden(entry, snapshot.definition())) continue;
+        entry.name = folder.name + "/" + entry.name;
+        (entry.is_folder ? folders : listing.candidates).push_back(std::move(entry));
+      }
+    });
   }
 
   // What a writer left when it was killed in the middle of a commit.
@@ -113,7 +116,8 @@ void NoteCommits(const SnapshotPtr& latest, int64_t since, int64_t needed_since,
   const int64_t first_needed = first_after(needed_since);
   const int64_t first = std::min(first_after(since), first_needed);
 
-  workers.ForEach(history.last_version() + 1 - first, [&](size_t i) {
+  const size_t count = history.last_version() + 1 - first;
+  store::ForEachRequest(latest->folder().root(), workers, count, [&](size_t i) {
     const int64_t version = first + i;
     const Actions commit = ReadCommit(latest->folder(), version);
     const bool is_needed = version >= first_needed;

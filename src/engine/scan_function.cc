@@ -6,6 +6,7 @@
 #include <duckdb/execution/partition_info.hpp>
 #include <duckdb/planner/table_filter_set.hpp>
 
+#include "base/cancellation.h"
 #include "base/error.h"
 #include "base/skipping.h"
 #include "engine/filter_predicate.h"
@@ -105,6 +106,7 @@ unique_ptr<duckdb::LocalTableFunctionState> StartThread(duckdb::ExecutionContext
 void Produce(ClientContext&, duckdb::TableFunctionInput& input, duckdb::DataChunk& output) {
   auto& global = input.global_state->Cast<GlobalState>();
   auto& local = input.local_state->Cast<LocalState>();
+  const CancellationScope scope(global.query.workers());
   global.query.Guard([&] {
     while (output.size() == 0) {
       if (!local.reader) {

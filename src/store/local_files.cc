@@ -129,6 +129,8 @@ class LocalOutputFile final : public OutputFile {
       }
     }
 
+    const ByteRange rest{offset, end - offset};
+    const Prefetched prefetched = source.Prefetch({&rest, 1});
     Buffer piece;
     do {
       piece.Resize(std::min(end - offset, kCopyBytes));

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <future>
@@ -12,6 +13,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/cancellation.h"
 #include "base/workers.h"
 #include "store/url.h"
 
@@ -23,6 +25,7 @@ inline void ForEachRequest(std::string_view path, Workers& workers, size_t count
   constexpr int kRequestsAtOnce = 64;
   if (!IsUrl(path)) return workers.ForEach(count, task);
   Workers(kRequestsAtOnce).ForEach(count, [&](size_t index) {
+    const CancellationScope scope(workers);
     workers.CheckCancelled();
     task(index);
   });
@@ -35,16 +38,27 @@ class ReadAhead {
   // `path` is near what `open` reads. Calls of `open` may run until this object is destroyed.
   ReadAhead(std::string_view path, size_t count, std::function<Item(size_t)> open)
       : count_(IsUrl(path) ? count : 0), open_(std::move(open)) {}
+  ~ReadAhead() { background_.Cancel(); }
 
-  // Returns or throws what `open` does.
+  // Returns or throws what `open` does. An item is for one thread only.
   Item Take(size_t index) {
     std::unique_lock lock(mutex_);
     for (next_ = std::max(next_, index + 1); next_ < std::min(count_, index + kWindow); ++next_) {
-      opening_.emplace(next_, std::async(std::launch::async, std::cref(open_), next_));
+      opening_.emplace(next_, std::async(std::launch::async, [this, ahead = next_] {
+                         const CancellationScope scope(background_);
+                         return open_(ahead);
+                       }));
     }
-    auto started = opening_.extract(index);
+    const auto started = opening_.find(index);
+    const bool is_started = started != opening_.end();
     lock.unlock();
-    return started ? started.mapped().get() : open_(index);
+    if (!is_started) return open_(index);
+
+    while (started->second.wait_for(std::chrono::seconds(1)) != std::future_status::ready) {
+      CancellationScope::Check();
+    }
+    lock.lock();
+    return opening_.extract(started).mapped().get();
   }
 
  private:
@@ -52,6 +66,7 @@ class ReadAhead {
 
   const size_t count_;
   const std::function<Item(size_t)> open_;
+  Workers background_;
   std::mutex mutex_;
   size_t next_ = 0;
   std::map<size_t, std::future<Item>> opening_;

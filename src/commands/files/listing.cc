@@ -9,6 +9,7 @@
 #include "commands/session/warehouse.h"
 #include "delta/partition_values.h"
 #include "delta/table_folder.h"
+#include "store/read_ahead.h"
 #include "store/url.h"
 
 namespace bayou::commands {
@@ -99,21 +100,32 @@ class Lister {
     if (listing_.base && !store::IsWithin(root, *listing_.base)) {
       Fail("INVALID_OPTION_VALUE", "{} does not lie below the basePath {}.", root, *listing_.base);
     }
-    Add(listing_.base.value_or(root), root, info, listing_.recursive);
+    const std::string base = listing_.base.value_or(root);
+    if (!info.is_folder) return AddFile(base, root, info);
+    AddChildren(base, root, List(root), listing_.recursive);
   }
 
-  void Add(const std::string& base, const std::string& path, const store::ObjectInfo& info,
-           bool recursive) {
-    if (!info.is_folder) {
-      if (name_glob_ && !name_glob_->Matches(path.substr(path.rfind('/') + 1))) return;
-      files_.push_back({path, info.size, info.modified_millis,
-                        listing_.finds_partitions ? PartitionBelow(base, path) : FolderValues()});
-      return;
+  void AddFile(const std::string& base, const std::string& path, const store::ObjectInfo& info) {
+    if (name_glob_ && !name_glob_->Matches(path.substr(path.rfind('/') + 1))) return;
+    files_.push_back({path, info.size, info.modified_millis,
+                      listing_.finds_partitions ? PartitionBelow(base, path) : FolderValues()});
+  }
+
+  void AddChildren(const std::string& base, const std::string& path,
+                   const std::vector<store::ObjectInfo>& children, bool recursive) {
+    std::vector<std::string> folders;
+    for (const store::ObjectInfo& child : children) {
+      if (IsHidden(child.name)) continue;
+      if (!child.is_folder) {
+        AddFile(base, path + "/" + child.name, child);
+      } else if (recursive || IsPartition(child.name)) {
+        folders.push_back(path + "/" + child.name);
+      }
     }
-    for (const store::ObjectInfo& child : List(path)) {
-      const bool descends = recursive || IsPartition(child.name);
-      if (IsHidden(child.name) || (child.is_folder && !descends)) continue;
-      Add(base, path + "/" + child.name, child, descends);
+    store::ReadAhead<std::vector<store::ObjectInfo>> listed(
+        path, folders.size(), [&](size_t i) { return List(folders[i]); });
+    for (size_t i = 0; i < folders.size(); ++i) {
+      AddChildren(base, folders[i], listed.Take(i), /*recursive=*/true);
     }
   }
 

@@ -10,6 +10,7 @@
 #include "delta/json.h"
 #include "engine/text/text_source.h"
 #include "sql/parser.h"
+#include "store/read_ahead.h"
 
 namespace bayou::commands {
 namespace {
@@ -63,11 +64,12 @@ class SourceMaker {
     const size_t count =
         merges && !read_.schema ? files_.size() : std::min<size_t>(files_.size(), 1);
     std::vector<Schema> schemas(count);
-    context_.workers().ForEach(count, [&](size_t i) {
-      const parquet::FileReader reader(set_.store->Open(files_[i].path, files_[i].size));
-      if (!read_.schema) schemas[i] = reader.InferSchema();
-      if (i == 0) set_.estimated_rows = reader.row_count() * std::ssize(files_);
-    });
+    store::ForEachRequest(
+        count > 0 ? files_[0].path : "", context_.workers(), count, [&](size_t i) {
+          const parquet::FileReader reader(set_.store->Open(files_[i].path, files_[i].size));
+          if (!read_.schema) schemas[i] = reader.InferSchema();
+          if (i == 0) set_.estimated_rows = reader.row_count() * std::ssize(files_);
+        });
     Schema schema = read_.schema ? GivenColumns() : Schema();
     const auto widening =
         read_.reading == Reading::kCareful ? Widening::kAutomatic : Widening::kNone;

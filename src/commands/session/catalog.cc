@@ -93,7 +93,7 @@ class ScopedCatalog final : public sql::Catalog {
   }
 
   sql::Source OpenDeltaTable(const sql::TableRequest& request) {
-    const TablePlace place = context_.warehouse().Locate(request.name, scope().schema);
+    const TablePlace place = context_.LocateToOpen(request.name, scope().schema);
     const commands::OpenTable table = context_.RequireTable(place);
     if (IsOptionTrue(request.options, "readChangeFeed") && !request.as_of) {
       return OpenChangeFeed(table, request.options, context_);

@@ -87,6 +87,11 @@ SchemaName Context::RequireSchema(const ast::Name& name) const {
   return schema;
 }
 
+TablePlace Context::LocateToOpen(const ast::Name& name, const SchemaName& current) {
+  const std::optional<TablePlace> guess = warehouse().Guess(name, current);
+  return guess && FindTable(*guess).snapshot ? *guess : warehouse().Locate(name, current);
+}
+
 OpenTable Context::FindTable(const TablePlace& place) {
   std::shared_ptr<delta::Table> table = warehouse().Open(place.root);
   SeenTable& seen = tables_[place.root];
@@ -122,7 +127,7 @@ OpenTable Context::RequireTable(const ast::Name& name) {
     Fail("EXPECT_TABLE_NOT_VIEW", "{} is a temporary view, and this statement needs a table.",
          SpellName(name[0]));
   }
-  return RequireTable(Locate(name));
+  return RequireTable(LocateToOpen(name, scope_.schema));
 }
 
 delta::SnapshotPtr Context::SnapshotAt(const OpenTable& table, const sql::AsOf& as_of) {

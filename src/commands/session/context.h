@@ -79,6 +79,8 @@ class Context {
   // Null if `name` means no view in `scope`.
   std::shared_ptr<const View> FindView(const ast::Name& name, const NameScope& scope) const;
   TablePlace Locate(const ast::Name& name) const { return warehouse().Locate(name, scope_.schema); }
+  // The same for a table that is about to be opened. In a cloud, opening it first saves a request.
+  TablePlace LocateToOpen(const ast::Name& name, const SchemaName& current);
   bool IsView(const ast::Name& name) { return FindView(name, scope_) != nullptr; }
   // `name` is [catalog.]schema, or empty for the current one. Fails with SCHEMA_NOT_FOUND.
   SchemaName RequireSchema(const ast::Name& name) const;

@@ -61,13 +61,28 @@ TablePlace Warehouse::Locate(const ast::Name& name, const SchemaName& current) c
   if (const std::optional<std::string> path = PathOf(name, "delta")) {
     return {.name = {"delta", *path}, .root = *path};
   }
+  TablePlace place = ManagedPlace(name, current);
+  const std::optional<Buffer> location = store_->Read(place.entry + std::string(kLocationFile));
+  if (location) place.root = AbsolutePath(AsText(location->bytes()));
+  if (store::IsUrl(root_)) {
+    const std::lock_guard lock(mutex_);
+    was_managed_[place.entry] = !location;
+  }
+  return place;
+}
+
+std::optional<TablePlace> Warehouse::Guess(const ast::Name& name, const SchemaName& current) const {
+  if (!store::IsUrl(root_) || PathOf(name, "delta")) return std::nullopt;
+  TablePlace place = ManagedPlace(name, current);
+  const std::lock_guard lock(mutex_);
+  return was_managed_[place.entry] ? std::optional(std::move(place)) : std::nullopt;
+}
+
+TablePlace Warehouse::ManagedPlace(const ast::Name& name, const SchemaName& current) const {
   const SchemaName schema = ResolveSchema({name.begin(), name.end() - 1}, current);
   const std::string table = FolderName(name.back());
   const std::string entry = FolderOf(schema) + "/" + table;
-  const std::optional<Buffer> location = store_->Read(entry + std::string(kLocationFile));
-  return {.name = {schema.catalog, schema.schema, table},
-          .entry = entry,
-          .root = location ? AbsolutePath(AsText(location->bytes())) : entry};
+  return {.name = {schema.catalog, schema.schema, table}, .entry = entry, .root = entry};
 }
 
 bool Warehouse::Holds(const TablePlace& place) const {

@@ -54,6 +54,9 @@ class Warehouse {
   bool Exists(const SchemaName& schema) const;
 
   TablePlace Locate(const ast::Name& name, const SchemaName& current) const;
+  // In a cloud: the place of a name that was not external when Locate last saw it. It takes no
+  // request, and is right if a table is there.
+  std::optional<TablePlace> Guess(const ast::Name& name, const SchemaName& current) const;
   // Whether there is a table, readable or not. An external one counts even if its files are gone.
   bool Holds(const TablePlace& place) const;
   // Makes `place.entry` lead to `place.root`. Fails if the name has been taken meanwhile.
@@ -65,10 +68,13 @@ class Warehouse {
   void Allow(std::vector<std::string> folders) { allowed_->Choose(std::move(folders)); }
 
  private:
+  TablePlace ManagedPlace(const ast::Name& name, const SchemaName& current) const;
+
   std::shared_ptr<store::ObjectStore> store_;
   std::string root_;
   std::shared_ptr<delta::AllowedFolders> allowed_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, bool> was_managed_;  // By entry.
   std::map<std::string, std::shared_ptr<delta::Table>> tables_;
 };
 

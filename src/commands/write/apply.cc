@@ -38,7 +38,7 @@ class FileTask {
     marks_ = PrefersMarking();
     // The change feed and row tracking report an update even if it changed no value.
     may_keep_ = changes_.deleted().empty() && !plan_.purges && !table_.has_change_feed() &&
-                write_.format.tracking.empty() && IsWorthComparing() && !ChangesFirstRows();
+                write_.format.tracking.empty() && IsWorthComparing();
     prefetched_ = PrefetchColumns();
   }
 
@@ -102,16 +102,14 @@ class FileTask {
     });
   }
 
-  bool ChangesFirstRows() const {
-    for (const RowRange group : file_.reader().row_groups()) {
-      if (!HasAny(changes_.updated(), group)) continue;
-      return ChangesAnyValue({RowsWithin(changes_.updated(), group).front(), kProbedRows});
-    }
-    return false;
-  }
-
   bool ChangesAnyValue() const {
     const std::vector<RowRange>& groups = file_.reader().row_groups();
+    const auto first = std::ranges::find_if(
+        groups, [&](RowRange group) { return HasAny(changes_.updated(), group); });
+    if (first == groups.end()) return false;
+    const int64_t first_row = RowsWithin(changes_.updated(), *first).front();
+    if (ChangesAnyValue({first_row, kProbedRows})) return true;
+
     std::atomic<bool> changed = false;
     plan_.workers.ForEach(groups.size(), [&](size_t i) {
       if (!changed && ChangesAnyValue(groups[i])) changed = true;

@@ -11,6 +11,7 @@
 #include "engine/text/inference.h"
 #include "engine/text/plain_values.h"
 #include "engine/text/value_reader.h"
+#include "store/read_ahead.h"
 
 namespace bayou::engine {
 namespace {
@@ -28,7 +29,7 @@ Schema FindNames(store::ObjectStore& store, const std::vector<ScanFile>& files,
     names[i] = FindCsvLayout(blocks, format, 0).names;
   };
   if (format.is_careful() && !format.csv.by_position) {
-    workers.ForEach(files.size(), read);
+    store::ForEachRequest(files.empty() ? "" : files[0].path, workers, files.size(), read);
   } else {
     for (size_t i = 0; i < files.size() && (i == 0 || names[i - 1].empty()); ++i) {
       read(i);

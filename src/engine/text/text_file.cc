@@ -9,6 +9,9 @@ namespace {
 // many waits for a later part, so that memory stays bounded.
 constexpr size_t kMostBlocksInPart = 16;
 
+// Many small files in a cloud arrive side by side.
+constexpr int64_t kPrefetchedStartBytes = 4 << 20;
+
 }  // namespace
 
 std::optional<Block> TextParts::Part::NextBlock() {
@@ -21,7 +24,15 @@ std::optional<Block> TextParts::Part::NextBlock() {
 
 TextParts::TextParts(store::ObjectStore& store, std::vector<ScanFile> files,
                      const TextFormat& format, const Schema& schema)
-    : store_(store), format_(format), schema_(schema) {
+    : format_(format),
+      schema_(schema),
+      inputs_(files.empty() ? "" : files[0].path, files.size(), [this, &store](size_t i) {
+        const ScanFile& file = files_[i].file;
+        Input input{store.Open(file.path, file.size)};
+        const store::ByteRange start{0, std::min(file.size, kPrefetchedStartBytes)};
+        input.start = input.file->Prefetch({&start, 1});
+        return input;
+      }) {
   for (ScanFile& file : files) {
     OpenFile& open = files_.emplace_back();
     open.part_count = (file.size + kBlockBytes - 1) / kBlockBytes;
@@ -39,7 +50,7 @@ TextParts::Part TextParts::Take(size_t part) {
   if (open.failure) std::rethrow_exception(open.failure);
   try {
     for (; open.next_part <= wanted; ++open.next_part) {
-      open.waiting.emplace(open.next_part, CutPart(open));
+      open.waiting.emplace(open.next_part, CutPart(file));
     }
   } catch (...) {
     open.failure = std::current_exception();
@@ -48,15 +59,17 @@ TextParts::Part TextParts::Take(size_t part) {
   return std::move(open.waiting.extract(wanted).mapped());
 }
 
-TextParts::Part TextParts::CutPart(OpenFile& open) {
+TextParts::Part TextParts::CutPart(size_t file) {
+  OpenFile& open = files_[file];
+  Part part;
   if (open.next_part == 0) {
-    open.blocks = std::make_unique<BlockReader>(store_.Open(open.file.path, open.file.size),
-                                                format_.encoding);
+    Input input = inputs_.Take(file);
+    part.start_ = std::move(input.start);
+    open.blocks = std::make_unique<BlockReader>(std::move(input.file), format_.encoding);
     const auto open_text = format_.kind == TextFormat::Kind::kCsv ? OpenCsv : OpenJson;
     open.text = open_text(*open.blocks, format_, schema_);
   }
 
-  Part part;
   part.file_ = &open.file;
   if (open.next_part + 1 == open.part_count) {
     part.text_ = std::move(open.text);

@@ -14,6 +14,7 @@
 #include "engine/file_source.h"
 #include "engine/text/blocks.h"
 #include "engine/text/text_format.h"
+#include "store/read_ahead.h"
 
 namespace bayou::engine {
 
@@ -60,6 +61,7 @@ class TextParts {
     std::shared_ptr<const TextFile> text_;
     std::deque<Block> blocks_;
     std::unique_ptr<BlockReader> rest_;  // Of a file's last part.
+    store::Prefetched start_;            // Of its first.
   };
 
   // All but `files` must outlive this object.
@@ -82,13 +84,18 @@ class TextParts {
     std::map<size_t, Part> waiting;
   };
 
-  Part CutPart(OpenFile& open);
+  struct Input {
+    std::unique_ptr<store::InputFile> file;
+    store::Prefetched start;
+  };
 
-  store::ObjectStore& store_;
+  Part CutPart(size_t file);
+
   const TextFormat& format_;
   const Schema& schema_;
   std::deque<OpenFile> files_;
   std::vector<std::pair<size_t, size_t>> parts_;  // A file, and a part of it.
+  store::ReadAhead<Input> inputs_;
 };
 
 }  // namespace bayou::engine

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import random
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 
@@ -161,3 +162,21 @@ def test_a_failed_write_aborts_its_uploads(s3: Server, proxy: Proxy, proxied, fo
     assert [request.status for request in proxy.exchanges if request.method == "DELETE"] == [204]
     assert b"<Upload>" not in bucket.request("GET", "", query="uploads")
     assert bucket.keys(folder) == before
+
+
+@pytest.mark.parametrize("stalled", ["list-type", ".parquet"])
+def test_a_statement_that_waits_for_the_server_can_be_interrupted(proxy, proxied, stalled) -> None:
+    proxied.sql("CREATE TABLE t PARTITIONED BY (id) AS SELECT id, 0 AS n FROM range(3)")
+    over = threading.Event()
+
+    def stall(request: Exchange) -> None:
+        if stalled in request.target:
+            proxied.interruptAll()
+            over.wait()
+
+    proxy.rule = stall
+    try:
+        with pytest.raises(bayou.Error, match="OPERATION_CANCELED"):
+            proxied.sql("SELECT sum(n) FROM t").collect()
+    finally:
+        over.set()

@@ -19,7 +19,7 @@ def requests_of(proxy: Proxy, spark, statement: str) -> list[Exchange]:
     return list(proxy.exchanges)
 
 
-@pytest.mark.parametrize("table", ["delta.`{}`"])
+@pytest.mark.parametrize("table", ["t", "delta.`{}`"])
 def test_a_small_append_takes_four_requests(server: Server, folder: str, table: str) -> None:
     url = f"{server.url}/{folder}"
     table = table.format(url)
@@ -95,7 +95,7 @@ def test_requests_to_google_follow_its_xml_api(google: Server, folder: str) -> N
             f"{google.url}/{folder}", storage_options=google.behind(proxy).options
         )
         spark.sql("CREATE TABLE t AS SELECT 1 AS id")
-        *_, listing, data, _, commit = requests_of(proxy, spark, "INSERT INTO t VALUES (2)")
+        listing, data, _, commit = requests_of(proxy, spark, "INSERT INTO t VALUES (2)")
 
     assert commit.headers["x-goog-if-generation-match"] == "0"
     assert "if-none-match" not in commit.headers
