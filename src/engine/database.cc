@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "engine/direct_scan.h"
 #include "engine/kernels/kernels.h"
+#include "engine/plan_reader.h"
 #include "engine/query_state.h"
 #include "engine/scan_function.h"
 #include "engine/sink_collector.h"
@@ -178,6 +179,16 @@ void Database::Run(const Query& query, RowOrder order, const SinkFactory& make_s
 BatchSupplier Database::Stream(Query query, std::shared_ptr<Workers> workers) {
   auto stream = std::make_shared<RowStream>(instance_, std::move(query), std::move(workers));
   return [stream] { return stream->Next(); };
+}
+
+QueryShape Database::Describe(const Query& query, Workers& workers) {
+  RunningQuery running(*instance_, query, workers);
+  try {
+    return ReadPlan(*running.connection().ExtractPlan(query.sql), query.sources);
+  } catch (const duckdb::Exception& failure) {
+    workers.CheckCancelled();
+    throw TranslateError(failure);
+  }
 }
 
 void Database::InterruptCancelled() {

@@ -16,11 +16,14 @@
 
 namespace bayou::engine {
 
+struct QueryShape;
+
 // The sources that a statement's queries can name.
 class Sources {
  public:
   // Returns the FROM item that scans `source`. Its columns are called c0, c1 and so on.
   std::string Add(std::shared_ptr<const Source> source);
+  size_t size() const { return sources_.size(); }
   const std::shared_ptr<const Source>& at(size_t id) const { return sources_.at(id); }
   // Null unless Add returned `from`.
   std::shared_ptr<const Source> Find(std::string_view from) const;
@@ -73,6 +76,8 @@ class Database {
   void Run(const Query& query, RowOrder order, const SinkFactory& make_sink, Workers& workers);
   // Computes rows as they are asked for. The result keeps what it needs alive.
   BatchSupplier Stream(Query query, std::shared_ptr<Workers> workers);
+  // Plans `query`, and does not run it.
+  QueryShape Describe(const Query& query, Workers& workers);
 
   // Stops the queries whose workers were cancelled.
   void InterruptCancelled();

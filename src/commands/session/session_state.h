@@ -13,6 +13,10 @@
 #include "engine/database.h"
 #include "store/spool.h"
 
+namespace bayou {
+class TaskRunner;
+}
+
 namespace bayou::commands {
 
 struct View;
@@ -40,6 +44,8 @@ struct SessionVariables {
   Views views;
   // For each table and txnAppId, the last txnVersion of this session and the statement that had it.
   std::map<std::pair<std::string, std::string>, std::pair<int64_t, size_t>> transaction_owners;
+  // Where large writes run, or null.
+  std::shared_ptr<TaskRunner> cluster;
 };
 
 // What a statement may use of the machine.
