@@ -40,6 +40,8 @@ target_compile_definitions(bayou_delta PRIVATE BAYOU_VERSION="${PROJECT_VERSION}
 bayou_layer(sql USES base)
 bayou_layer(engine USES base store parquet LIBRARIES DuckDB::DuckDB simdjson::simdjson pcre2 ZLIB::ZLIB)
 bayou_layer(commands USES base store parquet delta sql engine)
+set_property(SOURCE src/commands/cluster/messages.cc
+             PROPERTY COMPILE_DEFINITIONS BAYOU_VERSION="${PROJECT_VERSION}")
 bayou_layer(streaming USES commands)
 
 file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.cc)

@@ -2,9 +2,10 @@
 #include <map>
 
 #include "base/text.h"
+#include "commands/cluster/spread.h"
 #include "commands/commands.h"
-#include "commands/optimize/clustering.h"
 #include "commands/optimize/rearrangement.h"
+#include "commands/optimize/rewrite_bins.h"
 #include "commands/write/change_rows.h"
 #include "delta/data_file.h"
 
@@ -110,21 +111,18 @@ Rows Run(const ast::Optimize& statement, Context& context) {
         std::back_inserter(bins));
   }
 
-  Workers& workers = context.workers();
-  std::vector<std::vector<delta::DataFile>> written(bins.size());
-  workers.ForEach("writing", bins.size(), [&](size_t i) {
-    written[i] = dimensions.empty() ? Compact(bins[i], write.outputs(), workers)
-                                    : Cluster(bins[i], dimensions, file_bytes, write.outputs(),
-                                              *context.spool(), workers);
-  });
+  auto spread = cluster::SpreadBins(bins, dimensions, file_bytes, write);
+  std::vector<delta::DataFile> written =
+      spread ? std::move(*spread)
+             : RewriteBins(bins, dimensions, file_bytes, write.outputs(), context);
   const std::string cube = RandomUuid();
-  for (size_t i = 0; i < bins.size(); ++i) {
-    for (size_t j = 0; is_clustered && j < written[i].size(); ++j) {
-      written[i][j].clustering_provider = "liquid";
-      written[i][j].tags = {{std::string(kCubeIdTag), cube},
-                            {std::string(kCubeColumnsTag), columns}};
-    }
-    write.Add({std::move(written[i]), std::move(bins[i])});
+  for (size_t i = 0; is_clustered && i < written.size(); ++i) {
+    written[i].clustering_provider = "liquid";
+    written[i].tags = {{std::string(kCubeIdTag), cube}, {std::string(kCubeColumnsTag), columns}};
+  }
+  write.Add({.added = std::move(written)});
+  for (Bin& bin : bins) {
+    write.Add({.removed = std::move(bin)});
   }
 
   delta::TextMap parameters = PredicateParameter(statement.where);

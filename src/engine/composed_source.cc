@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "base/skipping.h"
+#include "engine/source_files.h"
+
 namespace bayou::engine {
 namespace {
 
@@ -23,6 +26,20 @@ class PickedSource final : public Source {
       column = columns_[column];
     }
     return source_->Open(std::move(columns), predicate, workers);
+  }
+
+  std::optional<FileSet> PickFiles() const {
+    const std::optional<FileSet> whole = FilesOf(*source_);
+    if (!whole) return std::nullopt;
+    FileSet files{whole->store, schema_, {}, whole->matching, whole->estimated_rows};
+    for (const size_t column : columns_) {
+      files.columns.push_back(whole->columns[column]);
+    }
+    // The predicate of the whole may name columns that are not picked.
+    files.select = [whole](const Predicate& wanted, Workers& workers) {
+      return whole->select(Both(wanted, whole->predicate), workers);
+    };
+    return files;
   }
 
  private:
@@ -86,6 +103,12 @@ SourcePtr PickColumns(SourcePtr source, std::vector<size_t> columns) {
 
 SourcePtr Concatenate(std::vector<SourcePtr> sources) {
   return std::make_shared<ConcatenatedSource>(std::move(sources));
+}
+
+std::optional<FileSet> FilesOf(const Source& source) {
+  if (const FileSet* files = DirectFilesOf(source)) return *files;
+  const auto* picked = dynamic_cast<const PickedSource*>(&source);
+  return picked != nullptr ? picked->PickFiles() : std::nullopt;
 }
 
 }  // namespace bayou::engine

@@ -5,6 +5,7 @@
 
 #include "base/skipping.h"
 #include "engine/file_part_reader.h"
+#include "engine/source_files.h"
 #include "store/read_ahead.h"
 
 namespace bayou::engine {
@@ -130,6 +131,7 @@ class FileSource final : public Source {
  public:
   explicit FileSource(FileSet files) : files_(std::move(files)) {}
 
+  const FileSet& files() const { return files_; }
   const Schema& schema() const override { return files_.schema; }
   int64_t EstimateRows() const override { return files_.estimated_rows; }
 
@@ -147,6 +149,11 @@ class FileSource final : public Source {
 
 std::shared_ptr<const Source> MakeFileSource(FileSet files) {
   return std::make_shared<FileSource>(std::move(files));
+}
+
+const FileSet* DirectFilesOf(const Source& source) {
+  const auto* files = dynamic_cast<const FileSource*>(&source);
+  return files != nullptr ? &files->files() : nullptr;
 }
 
 }  // namespace bayou::engine

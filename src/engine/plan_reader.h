@@ -1,5 +1,7 @@
 #pragma once
 
+#include <duckdb/planner/logical_operator.hpp>
+
 #include "engine/database.h"
 #include "engine/duckdb.h"
 #include "engine/query_shape.h"

@@ -14,6 +14,12 @@ inline constexpr std::string_view kThreads = "threads";
 inline constexpr std::string_view kSpillFolder = "spill_folder";
 inline constexpr std::string_view kMaxAttempts = "max_attempts";
 inline constexpr std::string_view kAllowedPaths = "allowed_paths";
+// A statement that has fewer bytes to read runs on the driver.
+inline constexpr std::string_view kClusterMinBytes = "cluster_min_bytes";
+// The most bytes of files for one task, unless one file has more.
+inline constexpr std::string_view kClusterTaskBytes = "cluster_task_bytes";
+// A larger source of a MERGE is shuffled.
+inline constexpr std::string_view kClusterBroadcastBytes = "cluster_broadcast_bytes";
 inline constexpr std::string_view kTimeZone = "spark.sql.session.timeZone";
 inline constexpr std::string_view kCodec = "spark.sql.parquet.compression.codec";
 inline constexpr std::string_view kOverwriteMode = "spark.sql.sources.partitionOverwriteMode";

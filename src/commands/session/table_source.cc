@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "commands/inspect/describe.h"
+#include "commands/session/deleted_rows.h"
 #include "delta/data_file.h"
-#include "delta/deletion_vector.h"
 
 namespace bayou::commands {
 namespace {
@@ -119,11 +119,7 @@ engine::ScanFile MakeScanFile(const delta::TableFolder& folder, const delta::Def
                               const delta::DataFile& file, const TimeZone& zone) {
   engine::ScanFile scan_file{folder.Resolve(file.path), file.size,
                              delta::PartitionOf(table, file, zone)};
-  if (file.deletion_vector) {
-    scan_file.hidden_rows = [folder, file](parquet::RowRange rows) {
-      return RowsWithin(delta::ReadDeletedRows(folder, file), rows);
-    };
-  }
+  if (file.deletion_vector) scan_file.hidden_rows = DeletedRows{folder, file};
   return scan_file;
 }
 

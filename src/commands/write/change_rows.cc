@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "commands/cluster/spread.h"
 #include "commands/write/apply.h"
 #include "commands/write/dry_run.h"
 #include "commands/write/fragments.h"
@@ -10,11 +11,13 @@
 namespace bayou::commands {
 
 ChangedRows ChangeRows(const RowPlan& plan, Target* target, TableWrite& write, Repeats repeats) {
-  const RowQuery query = BuildRowQuery(plan, write.definition(), write.context());
-  ChangedRows changed{Match(plan, query, target, repeats, write)};
-  for (size_t i = 0; i < plan.actions.size(); ++i) {
-    if (plan.actions[i].kind == Action::Kind::kInsert) changed.inserted += changed.by_action[i];
-  }
+  if (auto spread = cluster::SpreadRows(plan, target, write, repeats)) return std::move(*spread);
+
+  Context& context = write.context();
+  const RowQuery query = BuildRowQuery(plan, write.definition(), context);
+  if (context.explains() && target == nullptr) throw Planned();
+  ChangedRows changed{Match(plan, query, target, repeats, write.outputs(), context)};
+  changed.inserted = CountInserted(plan, changed.by_action);
 
   if (plan.has_target) {
     std::vector<const FileChanges*> touched;
@@ -35,12 +38,25 @@ ChangedRows ChangeRows(const RowPlan& plan, Target* target, TableWrite& write, R
     }
   }
 
-  if (auto schema = AdvanceIdentities(plan, write.definition().schema(), changed.by_action)) {
+  UseUpIdentities(plan, changed.by_action, write);
+  return changed;
+}
+
+int64_t CountInserted(const RowPlan& plan, std::span<const int64_t> rows_by_action) {
+  int64_t inserted = 0;
+  for (size_t i = 0; i < plan.actions.size(); ++i) {
+    if (plan.actions[i].kind == Action::Kind::kInsert) inserted += rows_by_action[i];
+  }
+  return inserted;
+}
+
+void UseUpIdentities(const RowPlan& plan, std::span<const int64_t> rows_by_action,
+                     TableWrite& write) {
+  if (auto schema = AdvanceIdentities(plan, write.definition().schema(), rows_by_action)) {
     delta::TableSpec spec = write.definition().ToSpec();
     spec.schema = std::move(*schema);
     write.transaction().Alter(std::move(spec));
   }
-  return changed;
 }
 
 bool ApplyAll(std::span<const FileChanges* const> files, std::span<const size_t> updated_columns,
@@ -52,7 +68,8 @@ bool ApplyAll(std::span<const FileChanges* const> files, std::span<const size_t>
     return false;
   }
   Workers& workers = write.context().workers();
-  ApplyPlan plan{write.outputs(), updated_columns, workers, purges};
+  ApplyPlan plan{write.outputs(), updated_columns, workers, purges,
+                 write.context().resources().database->limits().memory_bytes};
   bool changed = false;
   for (TaskResult& result : Apply(plan, files)) {
     changed = changed || !result.removed.empty();

@@ -14,9 +14,16 @@ struct ChangedRows {
   int64_t deleted = 0;
 };
 
-// Matches and applies `plan`, on a write that has started. `target` is as for Match.
+// Matches and applies `plan`, on a write that has started: here, or on the session's cluster.
+// `target` is as for Match.
 ChangedRows ChangeRows(const RowPlan& plan, Target* target, TableWrite& write,
                        Repeats repeats = Repeats::kRefused);
+
+int64_t CountInserted(const RowPlan& plan, std::span<const int64_t> rows_by_action);
+
+// Moves the marks of the identity columns past the values that so many rows have taken.
+void UseUpIdentities(const RowPlan& plan, std::span<const int64_t> rows_by_action,
+                     TableWrite& write);
 
 // Applies the changes of each file, on all threads. Returns whether any file changed.
 bool ApplyAll(std::span<const FileChanges* const> files, std::span<const size_t> updated_columns,

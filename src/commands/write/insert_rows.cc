@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "commands/cluster/spread.h"
 #include "commands/session/plain_scan.h"
 #include "commands/write/assignments.h"
 #include "commands/write/change_rows.h"
@@ -241,6 +242,9 @@ std::optional<std::vector<size_t>> InsertedRows::FindUnchangedColumns(
 int64_t InsertedRows::Write(const RowPlan& plan, TableWrite& write) const {
   const auto columns = FindUnchangedColumns(plan, write.definition());
   if (!columns || context_.explains()) return ChangeRows(plan, nullptr, write).inserted;
+  if (const auto spread = cluster::SpreadRows(plan, nullptr, write, Repeats::kRefused)) {
+    return spread->inserted;
+  }
 
   std::atomic<int64_t> count = 0;
   engine::ScanDirectly(

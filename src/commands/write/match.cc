@@ -41,7 +41,7 @@ struct Positions {
 struct Matching {
   const RowPlan& plan;
   const RowQuery& query;
-  Target* target;
+  ChangedFiles* target;
   Repeats repeats;
   Outputs& outputs;
   store::Spool& spool;
@@ -195,14 +195,12 @@ class MatchSink final : public engine::Sink {
 
 }  // namespace
 
-std::vector<int64_t> Match(const RowPlan& plan, const RowQuery& query, Target* target,
-                           Repeats repeats, TableWrite& write) {
-  Context& context = write.context();
-  if (context.explains() && target == nullptr) throw Planned();
-  Matching matching{plan, query, target, repeats, write.outputs(), *context.spool()};
+std::vector<int64_t> Match(const RowPlan& plan, const RowQuery& query, ChangedFiles* target,
+                           Repeats repeats, Outputs& outputs, Context& context) {
+  Matching matching{plan, query, target, repeats, outputs, *context.spool()};
   matching.rows_by_number.resize(plan.actions.size() + 1);
   const auto make_scattering_sink = [&] {
-    const size_t wanted = target->files().size() * kFlushBytesPerFile;
+    const size_t wanted = target->file_count() * kFlushBytesPerFile;
     const size_t allowed = context.resources().memory_limit / 16 / context.workers().thread_count();
     return std::make_unique<MatchSink>(matching, std::max(kFlushBytes, std::min(wanted, allowed)));
   };

@@ -18,10 +18,10 @@ struct RepeatedRow {
 
 enum class Repeats { kRefused, kIgnored };
 
-// Runs `query`. Inserted rows go straight to the write's outputs, and the changes to old rows to
+// Runs `query`. Inserted rows go straight to `outputs`, and the changes to old rows to
 // the files of `target`, which is null if the query does not read it. Returns the rows of each
 // action.
-std::vector<int64_t> Match(const RowPlan& plan, const RowQuery& query, Target* target,
-                           Repeats repeats, TableWrite& write);
+std::vector<int64_t> Match(const RowPlan& plan, const RowQuery& query, ChangedFiles* target,
+                           Repeats repeats, Outputs& outputs, Context& context);
 
 }  // namespace bayou::commands

@@ -9,6 +9,7 @@
 #include "commands/write/fragments.h"
 #include "commands/write/key_join.h"
 #include "commands/write/keys.h"
+#include "commands/write/merge_join.h"
 #include "commands/write/merge_schema.h"
 #include "commands/write/source_keys.h"
 #include "engine/composed_source.h"
@@ -50,6 +51,8 @@ class MergeCommand {
     plan.from = SelectJoined(context_.Scan(target), context_.Scan(source));
     const std::optional<KeyJoin> key_join = AsKeyJoin(target, source, summary);
     if (key_join) plan.key_join = &*key_join;
+    const MergeJoin join{source, on_, keys_};
+    plan.join = &join;
     return Count(Change(plan), summary.rows);
   }
 

@@ -207,10 +207,13 @@ class Builder {
       const Numbers actions = ActionsWhere(
           [&](const Action& it) { return it.kind == Kind::kInsert && !it.values[column]; });
       if (!identity || actions.empty()) continue;
-      const std::string next = Format(
-          "CAST(({})::HUGEINT + ({})::HUGEINT * count(CASE WHEN action IN ({}) THEN 1 END) "
-          "OVER (ROWS UNBOUNDED PRECEDING) AS BIGINT)",
-          SpellDecimal(LastIdentity(*identity), 0), identity->step, Join(actions, ","));
+      const std::string in_order =
+          Format("count(CASE WHEN action IN ({}) THEN 1 END) OVER (ROWS UNBOUNDED PRECEDING)",
+                 Join(actions, ","));
+      const std::string next =
+          Format("CAST(({})::HUGEINT + ({})::HUGEINT * {} AS BIGINT)",
+                 SpellDecimal(LastIdentity(*identity), 0), identity->step,
+                 plan_.identity_ordinal.empty() ? in_order : plan_.identity_ordinal);
       query = Replace(query, column, actions, next);
     }
     for (const auto& [position, value] : generated_) {

@@ -28,6 +28,7 @@ struct Action {
 };
 
 struct KeyJoin;
+struct MergeJoin;
 
 struct RowPlan {
   // What follows FROM, WHERE included.
@@ -40,6 +41,10 @@ struct RowPlan {
   std::vector<RowCheck> checks;  // Besides the table's own.
   // Another way to the rows of `from`, if there is one.
   const KeyJoin* key_join = nullptr;
+  const MergeJoin* join = nullptr;  // For a MERGE.
+  // Gives each row that takes an identity a number of its own, from 1. Empty to count them in
+  // order.
+  std::string identity_ordinal;
 };
 
 struct RowQuery {

@@ -48,7 +48,7 @@ std::optional<JoinKey> MakeKey(const ast::Expression& target_side,
     return std::nullopt;
   }
 
-  JoinKey key;
+  JoinKey key{.target_value = column.term};
   DataType type = DataType::Struct(scope[0].schema);
   for (const size_t position : column.mentions[0].path) {
     const Field field = type.fields()[position];

@@ -17,6 +17,7 @@ struct JoinKey {
   // For a side that is a whole column, and is compared as it is stored: its position.
   std::optional<size_t> target_column;
   std::optional<size_t> source_column;
+  sql::Term target_value;  // `column`, over the target.
 };
 
 // The keys among the conjuncts of `condition`. `scope` is the target, and then the source.

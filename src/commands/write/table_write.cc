@@ -56,11 +56,8 @@ void TableWrite::Evolve(const Schema& schema) {
 }
 
 Outputs& TableWrite::Start(bool changes_rows) {
-  const size_t thread_memory =
-      context_.resources().memory_limit / 8 / context_.workers().thread_count();
-  WritePlan plan{transaction_.folder(), ShareDefinition(), context_.zone(),
-                 FileFormat(definition(), context_.settings(), thread_memory),
-                 changes_rows && definition().has_change_feed()};
+  WritePlan plan = PlanWrite(transaction_.folder(), ShareDefinition(),
+                             changes_rows && definition().has_change_feed(), context_);
   return outputs_.emplace(std::move(plan), *upload_, *context_.spool(), context_.dry_run());
 }
 
@@ -146,6 +143,15 @@ void TableWrite::Commit(std::string operation, delta::TextMap parameters, Metric
   transaction_.Commit(described, upload_.get());
   if (Reruns* reruns = context_.reruns()) reruns->NoteCommit();
   if (job_ != nullptr) job_->OnCommitted();
+}
+
+WritePlan PlanWrite(delta::TableFolder folder, std::shared_ptr<const delta::Definition> table,
+                    bool writes_change_files, const Context& context) {
+  const size_t thread_memory =
+      context.resources().memory_limit / 8 / context.workers().thread_count();
+  FileFormat format(*table, context.settings(), thread_memory);
+  return {std::move(folder), std::move(table), context.zone(), std::move(format),
+          writes_change_files};
 }
 
 std::optional<std::string> FindOption(const ast::Options& options, std::string_view name) {

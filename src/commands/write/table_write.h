@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -46,6 +47,11 @@ class TableWrite {
   const OpenTable& table() const { return table_; }
   delta::Transaction& transaction() { return transaction_; }
   store::Upload& upload() { return *upload_; }
+  // Replaces the upload by one that passes every call on to it, and so learns whether it is kept.
+  using UploadPtr = std::unique_ptr<store::Upload>;
+  void WrapUpload(const std::function<UploadPtr(UploadPtr)>& wrap) {
+    upload_ = wrap(std::move(upload_));
+  }
   // What the table is after this write.
   const delta::Definition& definition() const { return transaction_.definition(); }
   std::shared_ptr<const delta::Definition> ShareDefinition() const;
@@ -88,6 +94,10 @@ class TableWrite {
   bool is_replay_ = false;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
+
+// With the settings and the memory of `context`.
+WritePlan PlanWrite(delta::TableFolder folder, std::shared_ptr<const delta::Definition> table,
+                    bool writes_change_files, const Context& context);
 
 // The value of an option, whose name is given in Spark's spelling.
 std::optional<std::string> FindOption(const ast::Options& options, std::string_view name);

@@ -37,7 +37,8 @@ std::shared_ptr<const engine::Source> Target::Open(Predicate predicate) {
       throw Planned();
     };
   }
-  return engine::MakeFileSource(std::move(files));
+  opened_ = engine::MakeFileSource(std::move(files));
+  return opened_;
 }
 
 std::string Target::Scan(Predicate predicate) {
@@ -54,6 +55,11 @@ int64_t Target::Number(const delta::DataFile& file) {
 FileChanges& Target::ChangesOf(int64_t file) {
   const std::lock_guard lock(mutex_);
   return files_.at(file);
+}
+
+size_t Target::file_count() {
+  const std::lock_guard lock(mutex_);
+  return files_.size();
 }
 
 }  // namespace bayou::commands
