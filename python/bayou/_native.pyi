@@ -15,6 +15,9 @@ class Result:
     def stream(self) -> object:
         """Returns the capsule of an Arrow stream that computes rows as they are read."""
 
+    def started_stream(self) -> object:
+        """The same, once the first batch is there. Ctrl-C can end that wait, often the longest."""
+
     def as_text(self) -> Result: ...
 
 class Session:

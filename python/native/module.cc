@@ -16,6 +16,7 @@
 #include "bayou/session.h"
 #include "handles.h"
 #include "interruptible.h"
+#include "started_stream.h"
 
 namespace bayou::python {
 namespace {
@@ -29,11 +30,11 @@ nb::capsule ToCapsule(ArrowArrayStream stream) {
   return {new ArrowArrayStream(stream), kStreamCapsule, destroy};
 }
 
-nb::capsule Export(const ResultHandle& rows, ArrowArrayStream (Result::*produce)(Control*) const) {
+nb::capsule Export(const std::function<ArrowArrayStream(Control*)>& produce) {
   ArrowArrayStream stream{};
   Control control;
   try {
-    RunInterruptibly(control, [&] { stream = ((*rows.result).*produce)(&control); });
+    RunInterruptibly(control, [&] { stream = produce(&control); });
   } catch (...) {
     if (stream.release != nullptr) stream.release(&stream);
     throw;
@@ -99,8 +100,19 @@ void Define(nb::module_& module) {
       .def_prop_ro("is_query", [](const ResultHandle& self) { return self.result->is_query(); })
       .def_prop_ro("is_dry_run", [](const ResultHandle& self) { return self.result->is_dry_run(); })
       .def("schema_json", [](const ResultHandle& self) { return self.result->SchemaJson(); })
-      .def("collect", [](const ResultHandle& self) { return Export(self, &Result::Collect); })
-      .def("stream", [](const ResultHandle& self) { return Export(self, &Result::Stream); })
+      .def("collect",
+           [](const ResultHandle& self) {
+             return Export([&](Control* control) { return self.result->Collect(control); });
+           })
+      .def("stream",
+           [](const ResultHandle& self) {
+             return Export([&](Control* control) { return self.result->Stream(control); });
+           })
+      .def("started_stream",
+           [](const ResultHandle& self) {
+             return Export(
+                 [&](Control* control) { return StartStream(self.result->Stream(control)); });
+           })
       .def("as_text", [](const ResultHandle& self) {
         return ResultHandle{self.session, Share(self.result->AsText())};
       });

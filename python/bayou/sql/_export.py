@@ -37,7 +37,7 @@ def to_batches(result: _native.Result) -> Iterator[Any]:
     import pyarrow
 
     try:
-        yield from _reader(result.stream())
+        yield from _reader(result.started_stream())
     except (OSError, pyarrow.ArrowException) as failure:
         error_class, found, message = str(failure).partition("] ")
         if not found or not error_class.startswith("["):
