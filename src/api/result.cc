@@ -3,8 +3,6 @@
 #include "api/control_state.h"
 #include "api/result_rows.h"
 #include "base/arrow_export.h"
-#include "base/secrets.h"
-#include "bayou/secrets.h"
 #include "delta/schema_json.h"
 #include "engine/collect.h"
 
@@ -28,8 +26,6 @@ BatchSupplier SupplyCollected(commands::SessionState& session, const engine::Que
 }
 
 }  // namespace
-
-bool MayHoldSecret(std::string_view statement) { return MentionsCredential(statement); }
 
 Result::Result(std::shared_ptr<const Rows> rows) : rows_(std::move(rows)) {}
 
