@@ -108,6 +108,20 @@ def test_changes_outlast_the_log_and_the_files_that_they_were_written_in(
     assert sorted((tuple(row.values()) for row in theirs), key=repr) == expected
 
 
+@each_type
+def test_changes_as_the_sink_of_a_stream(spark, scd):
+    statements, expected = write_feed(spark, scd, batches=1)
+    spark.sql("CREATE TABLE arrivals LIKE feed")
+    for part in range(3):
+        spark.sql(f"INSERT INTO arrivals SELECT * FROM feed WHERE (id + seq) % 3 = {part}")
+        writer = spark.readStream.table("arrivals").writeStream.option("txnAppId", "changes")
+        writer = writer.foreachBatchSql(statements[0].replace("FROM feed", "FROM batch"))
+        writer.trigger(availableNow=True).start().awaitTermination()
+    assert rows(spark) == expected
+    states = spark.sql("DESCRIBE STATE t").collect()
+    assert [state.name.partition(":")[0] for state in states] == ["apply-changes", "stream"]
+
+
 @pytest.mark.parametrize("form", ABSENT)
 def test_absent_rows_that_are_killed_and_rerun(spark, warehouse, folder, form):
     statements, expected = overlapping_loads(spark, form)

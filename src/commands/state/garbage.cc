@@ -1,7 +1,10 @@
 #include "commands/state/garbage.h"
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,11 +30,19 @@ std::vector<store::ObjectInfo> ListFiles(const delta::TableFolder& table) {
   return files;
 }
 
+// What matters here of a manifest. A busy stream has very many.
+struct Link {
+  std::vector<Layer> layers;
+  int64_t written_millis = 0;
+  std::optional<int64_t> previous;
+};
+
 struct References {
-  void Note(const StateFolder& folder, int64_t number, const Manifest& manifest, bool is_needed) {
+  void Note(const StateFolder& folder, int64_t number, std::span<const Layer> layers,
+            bool is_needed) {
     std::set<std::string>& paths = is_needed ? needed : committed;
     paths.insert(folder.ManifestPath(number));
-    for (const Layer& layer : manifest.layers) {
+    for (const Layer& layer : layers) {
       paths.insert(folder.LayerPath(layer.number));
     }
   }
@@ -47,20 +58,22 @@ void NoteState(const OpenTable& table, const std::string& name, int64_t cutoff, 
   const StateFolder folder(table.snapshot->folder(), name);
   const Resolved state = Resolve(table, name, workers);
   if (state.is_lost) references.closed_folders.insert(folder.path());
-  if (state.number) references.Note(folder, *state.number, state.manifest, true);
+  if (state.number) references.Note(folder, *state.number, state.manifest.layers, true);
+
+  std::map<int64_t, Link> links;
+  folder.Visit(workers, [&](int64_t number, const Manifest& manifest) {
+    links[number] = {manifest.layers, manifest.written_millis, manifest.previous};
+  });
 
   // A manifest was in use until the next one was written.
   std::optional<int64_t> number = CommittedNumber(*table.snapshot, name);
   if (!number) number = state.number;
-  std::set<int64_t> seen;
   bool is_needed = true;
-  while (number && seen.insert(*number).second) {
-    workers.CheckCancelled();
-    const std::optional<Manifest> manifest = folder.Read(*number);
-    if (!manifest) break;
-    references.Note(folder, *number, *manifest, is_needed);
-    is_needed = is_needed && manifest->written_millis > cutoff;
-    number = manifest->previous;
+  while (number && links.contains(*number)) {
+    const Link link = std::move(links.extract(*number).mapped());
+    references.Note(folder, *number, link.layers, is_needed);
+    is_needed = is_needed && link.written_millis > cutoff;
+    number = link.previous;
   }
 }
 

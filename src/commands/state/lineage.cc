@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "delta/history.h"
 #include "delta/reserved_transactions.h"
+#include "store/read_ahead.h"
 
 namespace bayou::commands::state {
 namespace {
@@ -59,6 +60,16 @@ class Resolver {
   }
 
  private:
+  // The commits after `version`, counted from the snapshot's own.
+  template <typename Commit>
+  store::ReadAhead<std::optional<Commit>> ReadBackwards(Commit (*read)(const delta::TableFolder&,
+                                                                       int64_t),
+                                                        int64_t version) const {
+    const auto count = static_cast<size_t>(std::max<int64_t>(snapshot_.version() - version, 0));
+    return {log_.root(), count,
+            [this, read](size_t age) { return IfInLog(read, log_, snapshot_.version() - age); }};
+  }
+
   std::optional<int64_t> NumberIn(const delta::Actions& commit) const {
     const auto found = std::ranges::find(commit.transactions, delta::ReservedAppId(folder_.name()),
                                          &delta::AppTransaction::app_id);
@@ -69,13 +80,13 @@ class Resolver {
   // and then the commit that held it says which manifest counts.
   Resolved FindWithoutTransaction() {
     int64_t oldest_read = snapshot_.version();
-    for (const Manifest& manifest : folder_.ReadAll()) {
-      if (manifest.table_id != snapshot_.definition().metadata().id) continue;
+    folder_.Visit(workers_, [&](int64_t, const Manifest& manifest) {
       oldest_read = std::min(oldest_read, manifest.read_version);
-    }
+    });
+    auto commits = ReadBackwards(delta::ReadCommit, oldest_read);
     for (int64_t version = snapshot_.version(); version > oldest_read; --version) {
       workers_.CheckCancelled();
-      const std::optional<delta::Actions> commit = IfInLog(delta::ReadCommit, log_, version);
+      const std::optional<delta::Actions> commit = commits.Take(snapshot_.version() - version);
       if (!commit) return Lost("Its transaction has expired, and its commit has left the log.");
       if (const std::optional<int64_t> number = NumberIn(*commit)) return Follow(*number);
     }
@@ -119,9 +130,10 @@ class Resolver {
     if (!manifest) return Lost(Format("Its file {} is gone.", folder_.ManifestPath(number)));
 
     const Resolved state{*std::move(manifest), number};
+    auto infos = ReadBackwards(delta::ReadCommitInfo, state.manifest.read_version);
     for (int64_t version = snapshot_.version(); version > state.manifest.read_version; --version) {
       workers_.CheckCancelled();
-      const std::optional<delta::CommitInfo> info = IfInLog(delta::ReadCommitInfo, log_, version);
+      const std::optional<delta::CommitInfo> info = infos.Take(snapshot_.version() - version);
       if (!info) return AcrossCleanedLog(state);
       if (ReplacesAllRows(info->operation.value_or(""))) return AfterCommit(state, version);
     }
@@ -134,8 +146,10 @@ class Resolver {
     const auto is_recent = [&](const delta::DataFile& file) {
       return file.modification_time >= manifest.newest_file_millis;
     };
+    // Spark's REPLACE gives the table a new id and creation time.
+    const delta::Metadata& table = snapshot_.definition().metadata();
     const bool is_same_table =
-        manifest.table_created_millis == snapshot_.definition().metadata().created_time;
+        manifest.table_id == table.id && manifest.table_created_millis == table.created_time;
     const bool has_last_rows =
         manifest.newest_file_millis == 0 || std::ranges::any_of(snapshot_.Files(), is_recent);
     if (manifest.empty() || (is_same_table && has_last_rows)) return state;

@@ -1,6 +1,8 @@
 #include "commands/state/manifest.h"
 
 #include <algorithm>
+#include <charconv>
+#include <mutex>
 #include <random>
 #include <utility>
 
@@ -13,12 +15,14 @@
 #include "delta/reserved_transactions.h"
 #include "delta/schema_json.h"
 #include "engine/kernels/hash_functions.h"
+#include "store/read_ahead.h"
 
 namespace bayou::commands::state {
 namespace {
 
 constexpr int64_t kFormatVersion = 1;
-constexpr std::string_view kManifestSuffix = ".json";
+
+std::string ManifestName(int64_t number) { return Format("{}.json", number); }
 
 // A name may be of any length and hold any character, which a folder's may not.
 std::string FolderName(const std::string& name) {
@@ -105,20 +109,21 @@ Manifest ParseFile(const Buffer& text, const std::string& path) try {
   Fail("STATE_UNREADABLE", "Cannot read the state in {}. {}", path, error.message());
 }
 
-// The first `limit` manifests in `folder`. A file that is not JSON was never committed.
-std::vector<Manifest> ReadFolder(store::ObjectStore& store, const std::string& folder,
-                                 size_t limit) {
-  std::vector<Manifest> manifests;
+std::vector<int64_t> ListManifests(store::ObjectStore& store, const std::string& folder) {
+  std::vector<int64_t> numbers;
   for (const store::ObjectInfo& file : store.List(folder)) {
-    if (manifests.size() == limit) break;
-    if (file.is_folder || !file.name.ends_with(kManifestSuffix)) continue;
-    const std::string path = folder + "/" + file.name;
-    const std::optional<Buffer> text = store.Read(path);
-    if (text && delta::JsonParser().TryParse(AsText(text->bytes())) != nullptr) {
-      manifests.push_back(ParseFile(*text, path));
-    }
+    int64_t number = 0;
+    std::from_chars(file.name.data(), file.name.data() + file.name.size(), number);
+    if (!file.is_folder && file.name == ManifestName(number)) numbers.push_back(number);
   }
-  return manifests;
+  return numbers;
+}
+
+// Nothing for a file that is gone, or is not JSON and so was never committed.
+std::optional<Manifest> ReadIfWhole(store::ObjectStore& store, const std::string& path) {
+  const std::optional<Buffer> text = store.Read(path);
+  if (!text || delta::JsonParser().TryParse(AsText(text->bytes())) == nullptr) return std::nullopt;
+  return ParseFile(*text, path);
 }
 
 int64_t NewestFileAfter(const TaskResult& files, int64_t newest) {
@@ -146,8 +151,12 @@ std::set<std::string> StateFolder::ListNames(const delta::TableFolder& table) {
   std::set<std::string> names;
   for (const store::ObjectInfo& entry : table.store().List(Parent(table))) {
     if (!entry.is_folder) continue;
-    for (Manifest& manifest : ReadFolder(table.store(), Parent(table) + "/" + entry.name, 1)) {
-      names.insert(std::move(manifest.name));
+    const std::string folder = Parent(table) + "/" + entry.name;
+    for (const int64_t number : ListManifests(table.store(), folder)) {
+      const auto manifest = ReadIfWhole(table.store(), folder + "/" + ManifestName(number));
+      if (!manifest) continue;
+      names.insert(manifest->name);
+      break;
     }
   }
   return names;
@@ -159,7 +168,7 @@ int64_t StateFolder::NewNumber() {
 }
 
 std::string StateFolder::ManifestPath(int64_t number) const {
-  return Format("{}/{}{}", path_, number, kManifestSuffix);
+  return path_ + "/" + ManifestName(number);
 }
 
 std::string StateFolder::LayerPath(int64_t number) const {
@@ -172,8 +181,15 @@ std::optional<Manifest> StateFolder::Read(int64_t number) const {
   return text ? std::optional(ParseFile(*text, path)) : std::nullopt;
 }
 
-std::vector<Manifest> StateFolder::ReadAll() const {
-  return ReadFolder(table_.store(), path_, SIZE_MAX);
+void StateFolder::Visit(Workers& workers,
+                        const std::function<void(int64_t, const Manifest&)>& visit) const {
+  const std::vector<int64_t> numbers = ListManifests(table_.store(), path_);
+  std::mutex mutex;
+  store::ForEachRequest(path_, workers, numbers.size(), [&](size_t i) {
+    const std::optional<Manifest> manifest = ReadIfWhole(table_.store(), ManifestPath(numbers[i]));
+    const std::lock_guard lock(mutex);
+    if (manifest) visit(numbers[i], *manifest);
+  });
 }
 
 void StateFolder::Commit(Manifest manifest, TableWrite& write) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -61,8 +62,9 @@ class StateFolder {
 
   // Nothing if the file is missing. Fails with STATE_UNREADABLE.
   std::optional<Manifest> Read(int64_t number) const;
-  // Those of all manifests, leaving out what a killed writer left half written.
-  std::vector<Manifest> ReadAll() const;
+  // Calls `visit` with each manifest and its number, one at a time and in no order. It leaves out
+  // what a killed writer left half written.
+  void Visit(Workers& workers, const std::function<void(int64_t, const Manifest&)>& visit) const;
   // Makes `manifest` the state as of the commit of `write`, whose rows must all be written.
   void Commit(Manifest manifest, TableWrite& write) const;
 
