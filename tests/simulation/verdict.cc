@@ -38,7 +38,10 @@ void RequireRows(const Rows& found, const Rows& expected, std::string_view what,
 class Trial {
  public:
   Trial(const Disk& disk, std::span<const Record> records, Process& judge)
-      : disk_(disk), records_(records), judge_(judge), archive_{disk.WithDeletedFiles()} {}
+      : disk_(disk), records_(records), judge_(judge), archive_{disk.WithDeletedFiles()} {
+    // No version may need a file that was not synced.
+    archive_.disk.CutPower();
+  }
 
   // Runs the model in the order of the log, and compares every version with it.
   void Replay() {
