@@ -33,7 +33,7 @@ def _options(reports: Path, finds_leaks: bool) -> dict[str, str]:
     return {
         "ASAN_OPTIONS": f"{common}:detect_leaks={finds_leaks:d}",
         "UBSAN_OPTIONS": f"{common}:print_stacktrace=1",
-        "TSAN_OPTIONS": f"{common}:die_after_fork=0:suppressions={ROOT / 'tools/tsan.supp'}",
+        "TSAN_OPTIONS": f"{common}:die_after_fork=0",
     }
 
 

@@ -128,7 +128,7 @@ class Simulation {
 };
 
 TEST(Simulation, TransactionsAreSerialUnderEveryFault) {
-  EXPECT_EQ(Simulation(Driver::kTransactions).Explore(Choose({500, 1}, {30'000, 100})), "");
+  EXPECT_EQ(Simulation(Driver::kTransactions).Explore(Choose({500, 1}, {30'000, 120})), "");
 }
 
 TEST(Simulation, StatementsAreSerialUnderEveryFault) {
