@@ -21,6 +21,8 @@ WRITES = {
     f"INSERT OVERWRITE t {SOURCE}": (9, 0, 19),
     f"INSERT INTO t REPLACE WHERE id >= 15 {SOURCE}": (9, 0, 5),
     f"INSERT INTO t IF NOT EXISTS (id) {SOURCE}": (4, 0, 0),
+    "INSERT OVERWRITE t WITH (partitionOverwriteMode = 'dynamic') SELECT * FROM other": (1, 0, 9),
+    "INSERT INTO t SELECT * FROM t": (19, 0, 0),
     "UPDATE t SET name = 'new', part = 5 WHERE id > 10": (0, 9, 0),
     "DELETE FROM t WHERE id % 3 = 0": (0, 0, 6),
     "DELETE FROM t WHERE part = 1": (0, 0, 10),
@@ -144,6 +146,19 @@ def test_every_way_to_write_from_python_is_covered(spark: SparkSession, tmp_path
     assert counts == [(0, 0, 4), (0, 5, 0), (9, 0, 0), (9, 0, 0), (0, 0, 0)]
     assert reports[-1].operation is None
     assert table.delete("id < 5").collect()[0][0] == 4
+
+
+def test_a_running_stream_cannot_lose_a_batch_to_a_dry_run(
+    spark: SparkSession, tmp_path: Path
+) -> None:
+    create(spark, tmp_path, "a = 1")
+    writer = spark.readStream.table("other").writeStream.foreachBatch(lambda batch, number: None)
+    query = writer.option("checkpointLocation", tmp_path / "checkpoint").start()
+    try:
+        with pytest.raises(Error, match="while streams are running"), spark.dry_run():
+            pass
+    finally:
+        query.stop()
 
 
 def test_the_command_line(spark: SparkSession, tmp_path: Path) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from bayou.errors import unsupported
 from bayou.sql._plan import read_result
 from bayou.sql.dataframe import DataFrame
 
@@ -46,6 +47,9 @@ class DryRun:
 
 @contextmanager
 def rehearse(session: SparkSession) -> Iterator[list[DryRun]]:
+    if session.streams.active:
+        # Their batches would count as done, though nothing of them was written.
+        raise unsupported("a dry run while streams are running", "Use newSession().")
     engine = session._engine
     reports: list[DryRun] = []
 

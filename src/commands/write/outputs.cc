@@ -12,7 +12,7 @@ Outputs::Lease::Lease(Outputs& outputs)
 }
 
 void Outputs::Lease::Insert(Batch& rows) {
-  if (dry_run_ != nullptr) return dry_run_->Insert(plan_.table->schema(), rows);
+  if (dry_run_ != nullptr) dry_run_->Insert(plan_.table->schema(), rows);
   RecordChange("insert", rows);
   for (const Field& column : plan_.format.tracking) {
     rows.columns.emplace_back(column.type).AppendNulls(rows.size);

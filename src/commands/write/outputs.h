@@ -31,7 +31,8 @@ class Outputs {
     std::optional<RowWriter::Lease> changes_;
   };
 
-  // `dry_run`, if there is one, takes the inserted rows.
+  // `dry_run`, if there is one, sees the inserted rows. They are encoded all the same, since a
+  // statement may ask which partitions it has written.
   Outputs(WritePlan plan, store::Upload& upload, store::Spool& spool, DryRun* dry_run);
 
   const WritePlan& plan() const { return plan_; }
