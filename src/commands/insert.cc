@@ -36,7 +36,7 @@ class InsertCommand {
         write_(context, context.RequireTable(statement.target.name), options_),
         replace_where_(statement.replace_where) {
     CheckOptions(options_, {"mergeSchema", "overwriteSchema", "partitionOverwriteMode",
-                            "replaceWhere", "saveMode"});
+                            "replaceWhere", "saveMode", "dataChange"});
     if (const auto text = FindOption(options_, "replaceWhere"); text && statement.overwrite) {
       replace_where_ = {sql::ParseExpression(*text), *text};
     }
@@ -46,7 +46,9 @@ class InsertCommand {
     if (!statement_.absent_keys.empty()) return InsertAbsent();
     if (write_.is_replay()) return TableWrite::Skipped({});
     const bool overwrites = statement_.overwrite || replace_where_;
-    if (overwrites) CheckRemovable(write_.table());
+    const bool rearranges =
+        FindOption(options_, "dataChange") && !IsOptionTrue(options_, "dataChange");
+    if (overwrites && !rearranges) CheckRemovable(write_.table());
 
     RowPlan plan = PlanRows();
     const bool is_dynamic = OverwritesDynamically();
@@ -59,6 +61,7 @@ class InsertCommand {
     }
     const int64_t inserted = rows_->Write(plan, write_);
     if (is_dynamic) RemoveWrittenPartitions();
+    if (rearranges) MarkAsRearranged(write_, inserted);
 
     const FileCounts files = write_.CountFiles();
     Metrics metrics = {{"numFiles", files.added_files},

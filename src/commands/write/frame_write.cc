@@ -4,6 +4,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "commands/write/table_write.h"
+#include "delta/data_file.h"
+#include "delta/row_count.h"
 
 namespace bayou::commands {
 namespace {
@@ -42,6 +45,24 @@ void CheckSavedPartitioning(std::span<const std::string> table,
        "The table is partitioned by ({}), not by ({}). To change that, overwrite it with the "
        "option overwriteSchema.",
        Join(table, ", "), Join(given, ", "));
+}
+
+void MarkAsRearranged(TableWrite& write, int64_t inserted_rows) {
+  const TaskResult& files = write.FinishFiles();
+  int64_t removed_rows = 0;
+  for (const delta::DataFile& file : files.removed) {
+    removed_rows +=
+        delta::StoredRowCount(write.transaction().folder(), file) - delta::DeletedRowCount(file);
+  }
+  if (&write.definition() != &write.table().definition() || !files.change_files.empty() ||
+      removed_rows != inserted_rows) {
+    Fail("DELTA_DATA_CHANGE_FALSE",
+         "With dataChange = false, a write must replace whole partitions by the same rows, in the "
+         "same columns. This one writes {} rows in place of files with {}. OPTIMIZE compacts a "
+         "table safely.",
+         inserted_rows, removed_rows);
+  }
+  write.transaction().OnlyRearrangeRows();
 }
 
 }  // namespace bayou::commands

@@ -162,8 +162,12 @@ int64_t EvaluateInstant(const ast::Expression& expression, const Environment& en
     instant = Evaluate(Cast(term, TypeId::kTimestamp, context, CastMode::kTry), context);
   }
   if (IsNull(instant)) {
+    // Scripts look for these words of Delta's.
+    const auto* text = term.literal ? std::get_if<std::string>(&*term.literal) : nullptr;
     Fail("INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.INPUT",
-         "TIMESTAMP AS OF takes a time, such as '2024-01-31 12:00:00'.");
+         "The provided timestamp ({}) cannot be converted to a valid timestamp, such as "
+         "'2024-01-31 12:00:00'.",
+         text != nullptr ? "'" + *text + "'" : Describe(term.type));
   }
   return std::get<int64_t>(instant);
 }
