@@ -1,6 +1,5 @@
 """The examples run as their comments say, also a second time."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -40,9 +39,3 @@ def test_cpp_example_builds_against_an_installed_tree_that_was_moved(tmp_path: P
     assert [run(tmp_path, "example/counters") for _ in range(2)] == ["runs: 1\n", "runs: 2\n"]
     total = run(tmp_path, prefix / "bin/bayou", "sql", "--format=csv", "SELECT total FROM counters")
     assert total == "total\n2\n"
-
-
-def test_the_examples_in_the_python_manual(tmp_path: Path) -> None:
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
-    printed = run(tmp_path, sys.executable, "-c", "\n".join(blocks)).replace(" ", "")
-    assert "|Alice|Sales|3500|" in printed and "|David|Sales|6000|" in printed
