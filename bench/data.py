@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars
 import pyarrow as pa
+import pyarrow.csv
 import pyarrow.parquet as pq
 import toolchain
 from deltalake import DeltaTable, WriterProperties, write_deltalake
@@ -93,6 +95,21 @@ class Dataset:
                     writer.write_table(table)
 
         return _cached(f"{self.name}-{name}", asdict(self), write) / "source.parquet"
+
+    def text_source(self, suffix: str, make: Callable[[], Iterable[Any]]) -> Path:
+        """Returns a CSV or JSON file of the Arrow tables that `make` yields."""
+
+        def write(folder: Path) -> None:
+            folder.mkdir()
+            with (folder / f"source.{suffix}").open("wb") as file:
+                for index, table in enumerate(make()):
+                    if suffix == "csv":
+                        options = pyarrow.csv.WriteOptions(include_header=index == 0)
+                        pyarrow.csv.write_csv(table, file, options)
+                    else:
+                        polars.DataFrame(table).write_ndjson(file)
+
+        return _cached(f"{self.name}-{suffix}", asdict(self), write) / f"source.{suffix}"
 
     def _write_table(self, folder: Path) -> None:
         shape = self.shape

@@ -18,6 +18,7 @@ from bench.operations import (
     ApplyChanges,
     Delete,
     FromMemory,
+    Load,
     Operation,
     Optimize,
     Query,
@@ -126,6 +127,18 @@ def _appended_rows(dataset: Dataset) -> Path:
     return dataset.source("append", tables)
 
 
+def _load(dataset: Dataset, suffix: str, share: float) -> Operation:
+    """CSV has no room for nested columns, so those stay NULL."""
+    schema = make_rows(dataset.shape, np.arange(1)).schema
+    columns = [field.name for field in schema if not pa.types.is_nested(field.type)]
+
+    def tables() -> Iterator[Any]:
+        for chunk in data.chunks(_new_rows(dataset, share)):
+            yield make_rows(dataset.shape, chunk).select(columns)
+
+    return Load(dataset.text_source(suffix, tables), columns)
+
+
 def _scan(_: Dataset) -> Operation:
     return Query(
         "SELECT region, count(*) AS orders, sum(amount) AS total FROM {table} "
@@ -198,6 +211,9 @@ JOBS = {
         Job("update-column", 4, 2, _update_column),
         Job("append-parquet", 2, 2, lambda dataset: Append(_appended_rows(dataset))),
         Job("append-arrow", 2, 2, lambda dataset: FromMemory(_appended_rows(dataset), commits=1)),
+        # For ten million orders, each file is 1 GB.
+        Job("copy-csv", 2, None, lambda dataset: _load(dataset, "csv", 0.6)),
+        Job("copy-json", 2, None, lambda dataset: _load(dataset, "json", 0.33)),
         Job("scan", 1, 1, _scan),
         Job("small-append", 2, None, _small_append, _small_table),
         Job("small-upsert", 4, 4, _small_upsert, _small_table),

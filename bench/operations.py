@@ -38,6 +38,18 @@ class Append:
 
 
 @dataclass(frozen=True)
+class Load:
+    """Appends a .csv file with a header, or a .json file with a record on each line."""
+
+    source: Path
+    columns: list[str]
+
+    @property
+    def format(self) -> str:
+        return self.source.suffix[1:]
+
+
+@dataclass(frozen=True)
 class Optimize:
     """Compacts into files of 1 GiB, in Z-order if there are columns."""
 
@@ -89,6 +101,7 @@ Operation = (
     | Delete
     | Update
     | Append
+    | Load
     | Optimize
     | ReadChanges
     | Query

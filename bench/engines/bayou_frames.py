@@ -8,7 +8,7 @@ from bayou.sql import DataFrame, Window, functions
 from bayou.tables import DeltaMergeBuilder, DeltaTable
 from bench.engines import bayou
 from bench.engines.driver import Write, equal_keys
-from bench.operations import Append, ApplyChanges, Delete, Optimize, Update, Upsert
+from bench.operations import Append, ApplyChanges, Delete, Load, Optimize, Update, Upsert
 
 
 class Driver(bayou.Driver):
@@ -25,6 +25,8 @@ class Driver(bayou.Driver):
                 self._target().update(condition, assignments)
             case Append(source):
                 read(source).write.format("delta").mode("append").save(self.path)
+            case Load():
+                self.append_text(operation)
             case Optimize([]):
                 self._target().optimize().executeCompaction()
             case Optimize(columns):

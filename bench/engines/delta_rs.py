@@ -7,13 +7,15 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.json
 import pyarrow.parquet as pq
 from deltalake import DeltaTable, QueryBuilder, WriterProperties, write_deltalake
 from deltalake.exceptions import CommitFailedError
 from deltalake.table import TableMerger
 
 from bench.engines.driver import Write, equal_keys
-from bench.operations import Append, ApplyChanges, Delete, Optimize, Update, Upsert
+from bench.operations import Append, ApplyChanges, Delete, Load, Optimize, Update, Upsert
 
 # Its OPTIMIZE would switch to zstd, which is slower and which the other engines do not use.
 SNAPPY = WriterProperties(compression="SNAPPY")
@@ -23,6 +25,28 @@ def _latest_changes(changes: Any, keys: list[str]) -> Any:
     ordered = changes.take(pc.sort_indices(changes["seq"]))
     numbered = ordered.select(keys).append_column("row", pa.arange(0, len(ordered)))
     return ordered.take(numbered.group_by(keys).aggregate([("row", "max")])["row_max"])
+
+
+def _read_text(load: Load, schema: Any) -> Any:
+    """Reads the whole file on all cores, which is faster than streaming it."""
+    if load.format == "json":
+        typed = pyarrow.json.ParseOptions(explicit_schema=_as_json(schema))
+        return pyarrow.json.read_json(load.source, parse_options=typed).cast(schema)
+    options = pyarrow.csv.ConvertOptions(
+        column_types=schema,
+        strings_can_be_null=True,
+        include_columns=schema.names,
+        include_missing_columns=True,
+    )
+    return pyarrow.csv.read_csv(load.source, convert_options=options)
+
+
+def _as_json(schema: Any) -> Any:
+    """pyarrow reads a date in JSON only as a timestamp."""
+    return pa.schema(
+        field.with_type(pa.timestamp("s")) if field.type == pa.date32() else field
+        for field in schema
+    )
 
 
 def _rows(stream: Any) -> list[Sequence[object]]:
@@ -56,6 +80,8 @@ class Driver:
                 file = pq.ParquetFile(source)
                 batches = pa.RecordBatchReader.from_batches(file.schema_arrow, file.iter_batches())
                 self.commit_rows(batches, None)
+            case Load():
+                self.commit_rows(_read_text(operation, pa.schema(self._table.schema())), None)
             case Optimize([]):
                 self._table.optimize.compact(target_size=1 << 30, writer_properties=SNAPPY)
             case Optimize(columns):

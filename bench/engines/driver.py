@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from bench.operations import Append, ApplyChanges, Delete, Optimize, Update, Upsert
+from bench.operations import Append, ApplyChanges, Delete, Load, Optimize, Update, Upsert
 
-Write = Upsert | ApplyChanges | Delete | Update | Append | Optimize
+Write = Upsert | ApplyChanges | Delete | Update | Append | Load | Optimize
 
 
 class Driver(Protocol):

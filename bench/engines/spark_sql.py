@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.engines.driver import Write, equal_keys, latest_changes
-from bench.operations import Append, ApplyChanges, Delete, Optimize, Update, Upsert
+from bench.operations import Append, ApplyChanges, Delete, Load, Optimize, Update, Upsert
 
 
 def _upsert(table: str, source: str, keys: Sequence[str]) -> str:
@@ -55,9 +55,17 @@ class SparkSqlDriver:
                 self._run(f"UPDATE {table} SET {changes} WHERE {condition}")
             case Append(source):
                 self._run(f"INSERT INTO {table} BY NAME SELECT * FROM {self.parquet(source)}")
+            case Load():
+                self.append_text(operation)
             case Optimize(columns):
                 order = f"ZORDER BY ({', '.join(columns)})" if columns else ""
                 self._run(f"OPTIMIZE {table} {order}")
+
+    def append_text(self, load: Load) -> None:
+        schema = self.session.sql(f"SELECT {', '.join(load.columns)} FROM {self.table()}").schema
+        options = {"header": True} if load.format == "csv" else {}
+        rows = self.session.read.load(str(load.source), load.format, schema, **options)
+        rows.write.format("delta").mode("append").save(str(self.path))
 
     def read_changes(self, first_version: int) -> Any:
         reader = self.session.read.format("delta").option("readChangeFeed", True)
