@@ -121,6 +121,9 @@ void Create(const ast::CreateTable& statement, const ast::Options& options, delt
                  std::map<size_t, sql::Term>(), Schema(), context);
     if (spec.schema.empty()) spec.schema = WithComments(AsNewColumns(rows->schema()), statement);
   }
+  if (spec.schema.empty() && Replaces(statement)) {
+    Fail("DELTA_SCHEMA_NOT_PROVIDED", "REPLACE needs columns, or a query.");
+  }
   if (write.table().snapshot) {
     CheckRemovable(write.table());
     write.Add({.removed = write.transaction().ReadFiles({})});

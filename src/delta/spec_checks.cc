@@ -121,7 +121,7 @@ void CheckPartitioning(const TableSpec& spec) {
            "The identity column {} cannot partition a table.", SpellName(name));
     }
   }
-  if (positions.size() == spec.schema.size()) {
+  if (!spec.schema.empty() && positions.size() == spec.schema.size()) {
     Fail("DELTA_CANNOT_USE_ALL_COLUMNS_FOR_PARTITION",
          "At least one column must be left out of the partitioning.");
   }
@@ -176,7 +176,10 @@ void CheckIndexedColumns(const TableSpec& spec) {
 }  // namespace
 
 void CheckSpec(const TableSpec& spec, const Schema& earlier) {
-  if (spec.schema.empty()) Fail("DELTA_EMPTY_DATA", "A table needs at least one column.");
+  // A table may start without columns, and get them from its first rows.
+  if (spec.schema.empty() && !earlier.empty()) {
+    Fail("DELTA_EMPTY_DATA", "A table needs at least one column.");
+  }
   for (const Field& column : spec.schema) {
     CheckType(column.type, column, false);
     CheckIdentity(column);

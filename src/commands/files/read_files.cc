@@ -64,12 +64,12 @@ class SourceMaker {
     const size_t count =
         merges && !read_.schema ? files_.size() : std::min<size_t>(files_.size(), 1);
     std::vector<Schema> schemas(count);
-    store::ForEachRequest(
-        count > 0 ? files_[0].path : "", context_.workers(), count, [&](size_t i) {
-          const parquet::FileReader reader(set_.store->Open(files_[i].path, files_[i].size));
-          if (!read_.schema) schemas[i] = reader.InferSchema();
-          if (i == 0) set_.estimated_rows = reader.row_count() * std::ssize(files_);
-        });
+    const std::string near = files_.empty() ? "" : files_[0].path;
+    store::ForEachRequest(near, context_.workers(), count, [&](size_t i) {
+      const parquet::FileReader reader(set_.store->Open(files_[i].path, files_[i].size));
+      if (!read_.schema) schemas[i] = reader.InferSchema();
+      if (i == 0) set_.estimated_rows = reader.row_count() * std::ssize(files_);
+    });
     Schema schema = read_.schema ? GivenColumns() : Schema();
     const auto widening =
         read_.reading == Reading::kCareful ? Widening::kAutomatic : Widening::kNone;
@@ -82,6 +82,9 @@ class SourceMaker {
   std::shared_ptr<const engine::Source> MakeText(TextFormat::Kind kind) {
     TextFormat format(kind, read_.reading, context_.terms().zone_id, options_);
     format.rejects = read_.rejects;
+    // Where bad records never stay, a column of that name is data like any other.
+    if (format.is_careful() && !format.keeps_bad_records()) format.corrupt_column.clear();
+    format.reads_ahead = read_.reads_ahead;
     format.wants_all_keys = read_.wants_all_keys;
     for (const Field& field : read_.expected.empty() ? typed_ : read_.expected) {
       format.known_names.push_back(field.name);

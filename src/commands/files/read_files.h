@@ -28,6 +28,8 @@ struct FileRead {
   Schema expected;
   // Whether a key in JSON that `schema` lacks makes its record a bad one.
   bool wants_all_keys = false;
+  // If not, rows come one by one, so that a bad record fails no scan that stops before it.
+  bool reads_ahead = true;
   // If set, it takes the records that cannot be read, and they are left out.
   engine::RecordSink rejects;
 };

@@ -101,6 +101,12 @@ class ScopedCatalog final : public sql::Catalog {
     const std::optional<sql::AsOf> as_of = TimeTravelOf(request);
     const delta::SnapshotPtr snapshot = as_of ? context_.SnapshotAt(table, *as_of) : table.snapshot;
 
+    if (snapshot->definition().schema().empty()) {
+      Fail("DELTA_READ_TABLE_WITHOUT_COLUMNS",
+           "{} has no columns yet. Write rows to it with the option mergeSchema.",
+           place.ToString());
+    }
+
     // An old version cannot change, so reading it conflicts with nothing.
     const TableScan scan{context_.warehouse().store(), snapshot, snapshot->shared_definition(),
                          context_.zone(), as_of ? nullptr : context_.ScansOf(place)};

@@ -48,6 +48,8 @@ bool IsGenerated(const Field& column) {
   return column.metadata.contains(std::string(delta::kGenerationExpressionKey));
 }
 
+bool IsComputed(const Field& column) { return IsGenerated(column) || delta::IdentityOf(column); }
+
 sql::Term DefaultOf(const Field& column, Context& context) {
   const std::optional<std::string> text = delta::MetadataText(column, delta::kCurrentDefaultKey);
   if (!text) return sql::NullLiteral(column.type);

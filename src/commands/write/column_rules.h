@@ -24,6 +24,8 @@ RowExpression AnalyzeOverRow(const ast::Expression& expression, const Schema& sc
 sql::Term ColumnTerm(std::string_view alias, const Schema& schema, size_t position);
 
 bool IsGenerated(const Field& column);
+// Generated, or an identity.
+bool IsComputed(const Field& column);
 // Both give the column's type. A column without a default has NULL.
 sql::Term DefaultOf(const Field& column, Context& context);
 RowExpression GenerationOf(const Field& column, const Schema& schema, const std::string& alias,

@@ -43,8 +43,6 @@ Schema DescribeCells(const sql::ValueRows& rows) {
   return schema;
 }
 
-bool IsComputed(const Field& column) { return IsGenerated(column) || delta::IdentityOf(column); }
-
 bool IsAllDefault(const sql::ValueRows& rows, size_t column) {
   return std::ranges::none_of(rows, [&](const auto& row) { return row[column].has_value(); });
 }

@@ -53,8 +53,8 @@ size_t AfterLastLine(std::string_view text) { return text.find_last_of("\r\n") +
 
 std::string ShowText(std::string_view text) {
   constexpr size_t kLongest = 80;
-  return Format("'{}{}'", bayou::RepairUtf8(text.substr(0, kLongest)),
-                text.size() > kLongest ? "..." : "");
+  const std::string_view shown = text.substr(0, FirstLineEnd(text.substr(0, kLongest)));
+  return Format("'{}{}'", bayou::RepairUtf8(shown), shown.size() < text.size() ? "..." : "");
 }
 
 bool Block::IsUtf8() const { return simdjson::validate_utf8(text()); }

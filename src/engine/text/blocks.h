@@ -19,7 +19,7 @@ inline constexpr size_t kMaxRecordBytes = size_t{128} << 20;
 size_t FirstLineEnd(std::string_view text);
 size_t AfterLastLine(std::string_view text);
 
-// `text` in quotes for a message, cut if it is long.
+// `text` in quotes for a message, cut if it is long or has several lines.
 std::string ShowText(std::string_view text);
 
 class Block {

@@ -138,7 +138,7 @@ class CsvDecoder final : public BlockDecoder {
     if (rest_.empty()) return std::nullopt;
     records_.Clear();
     const size_t count = std::clamp<size_t>(kMostFieldsAtOnce / (file_.width + 1), 64, kWindowRows);
-    file_.layout.splitter->Split(rest_, count, records_);
+    file_.layout.splitter->Split(rest_, format_.reads_ahead ? count : 1, records_);
     ChooseRows();
 
     const bool shows_corrupt = file_.corrupt_column && columns[*file_.corrupt_column] != nullptr;

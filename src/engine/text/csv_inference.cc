@@ -29,7 +29,7 @@ Schema FindNames(store::ObjectStore& store, const std::vector<ScanFile>& files,
     names[i] = FindCsvLayout(blocks, format, 0).names;
   };
   if (format.is_careful() && !format.csv.by_position) {
-    store::ForEachRequest(files.empty() ? "" : files[0].path, workers, files.size(), read);
+    store::ForEachRequest(files[0].path, workers, files.size(), read);
   } else {
     for (size_t i = 0; i < files.size() && (i == 0 || names[i - 1].empty()); ++i) {
       read(i);
@@ -117,7 +117,7 @@ class TypeGuesser {
   bool IsTimestamp(std::string_view text) {
     int64_t micros = 0;
     if (!reader_.AgreesWithPlain(kTimestamp, {})) return Reads(text, timestamp_);
-    if (plain::ReadTimestamp(text, nullptr, micros)) return true;
+    if (plain::ReadTimestamp(text, &reader_.row().zone(), micros)) return true;
     int32_t days = 0;
     const bool is_iso = plain::ReadDate(text.substr(0, 10), days);
     return (is_iso || !format_.is_careful()) && Reads(text, timestamp_);

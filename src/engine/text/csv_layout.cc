@@ -54,6 +54,10 @@ class LayoutFinder {
 
   CsvLayout Find() const {
     Trial trial = format_.is_careful() ? TryDialects() : Try(",", '\\');
+    if (IsSpacedOut(trial)) {
+      const CsvDialect dialect = trial.splitter->dialect();
+      trial = Try(dialect.separator, dialect.escape, /*trims_start=*/true);
+    }
     CsvLayout layout{.width = trial.width(), .data_start = Offset(head_.data())};
     if (!trial.sample.records.empty()) Describe(trial, layout);
     layout.splitter = std::move(trial.splitter);
@@ -81,7 +85,7 @@ class LayoutFinder {
   }
 
   // The arguments count only where no option says otherwise.
-  Trial Try(const std::string& separator, char escape) const {
+  Trial Try(const std::string& separator, char escape, bool trims_start = false) const {
     const bool careful = format_.is_careful();
     Trial trial{std::make_unique<CsvSplitter>(
         CsvDialect{.separator = csv_.separator.value_or(separator),
@@ -89,8 +93,8 @@ class LayoutFinder {
                    .escape = csv_.escape.value_or(escape),
                    .comment = csv_.comment,
                    .multi_line = format_.multi_line.value_or(careful),
-                   .allows_spaces_before_quote = careful || csv_.trims_start,
-                   .trims_start = csv_.trims_start,
+                   .allows_spaces_before_quote = careful || csv_.trims_start == true,
+                   .trims_start = csv_.trims_start.value_or(trims_start),
                    .trims_end = csv_.trims_end})};
     TakeSample(trial);
     if (trial.sample.records.empty() || !careful) return trial;
@@ -180,6 +184,13 @@ class LayoutFinder {
              ShowText(best.splitter->dialect().separator), ShowText(rival));
     }
     return best;
+  }
+
+  // Whether the header has a space after each separator, as in "id, name".
+  bool IsSpacedOut(const Trial& trial) const {
+    return format_.is_careful() && has_header() && trial.width() > 1 &&
+           std::ranges::all_of(trial.first().subspan(1),
+                               [](std::string_view name) { return name.starts_with(' '); });
   }
 
   // Whether the title is padded with separators, or has an empty line below it.

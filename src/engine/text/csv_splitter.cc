@@ -1,21 +1,17 @@
 #include "engine/text/csv_splitter.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include <duckdb/execution/operator/csv_scanner/csv_state_machine_cache.hpp>
 
-#include "base/buffer.h"
 #include "engine/text/blocks.h"
+#include "engine/text/byte_finder.h"
 
 namespace bayou::engine {
 namespace {
 
 using duckdb::CSVState;
-using duckdb::SwarBlock;
-
-static_assert(SwarBlock::SIZE <= Buffer::kPadding);
 
 bool IsLineEnd(char byte) { return byte == '\n' || byte == '\r'; }
 bool IsBlank(char byte) { return static_cast<uint8_t>(byte) <= ' '; }
@@ -61,8 +57,7 @@ class CsvSplitter::Walk {
         machine_(*splitter.machine_),
         next_(text.data()),
         end_(text.data() + text.size()),
-        masked_(next_),
-        stops_(StopsAt(next_)),
+        stops_(text, {dialect_.separator[0], dialect_.quote, dialect_.escape, '\n', '\r'}),
         out_(out) {}
 
   std::string_view rest() const { return {next_, end_}; }
@@ -86,25 +81,6 @@ class CsvSplitter::Walk {
  private:
   bool IsComment(char byte) const { return byte == dialect_.comment && byte != '\0'; }
 
-  uint64_t StopsAt(const char* place) const {
-    return SwarBlock::MaybeAnyMask(reinterpret_cast<const uint8_t*>(place),
-                                   machine_.table.stop_patterns);
-  }
-
-  // The first byte from `place` on that may end a field or a quote.
-  const char* NextStop(const char* place) {
-    while (place < end_) {
-      if (place - masked_ >= static_cast<ptrdiff_t>(SwarBlock::SIZE)) {
-        masked_ = place;
-        stops_ = StopsAt(place);
-      }
-      const uint64_t ahead = stops_ >> (place - masked_);
-      if (ahead != 0) return std::min(place + std::countr_zero(ahead), end_);
-      place = masked_ + SwarBlock::SIZE;
-    }
-    return end_;
-  }
-
   // Stops at the record's line end and returns true, or stops where a quote goes wrong.
   bool TakeFields() {
     const size_t separator_size = dialect_.separator.size();
@@ -116,7 +92,7 @@ class CsvSplitter::Walk {
     while (place < end_ && regular) {
       const CSVState before = std::exchange(state, machine_.Next(state, *place));
       if (state == CSVState::STANDARD) {
-        place = NextStop(place + 1);
+        place = stops_.Next(place + 1);
       } else if (state == CSVState::DELIMITER) {
         ++place;
         regular = AddField({field, place - separator_size}, std::exchange(quotes, 0));
@@ -127,7 +103,7 @@ class CsvSplitter::Walk {
         regular = false;
       } else if (state == CSVState::QUOTED) {
         quotes += IsInQuotes(before) && before != CSVState::ESCAPE ? 0 : 1;
-        place = NextStop(place + 1);
+        place = stops_.Next(place + 1);
       } else {
         ++place;
       }
@@ -136,10 +112,15 @@ class CsvSplitter::Walk {
     return regular && !IsInQuotes(state) && AddField({field, place}, quotes);
   }
 
-  bool AddField(std::string_view text, size_t quotes) {
-    if (quotes > 0) return AddQuoted(text, quotes > 1);
-    if (dialect_.trims_start || dialect_.trims_end) text = Trim(text);
-    out_.fields.emplace_back(text.empty() ? nullptr : text.data(), text.size());
+  [[gnu::always_inline]] bool AddField(std::string_view text, size_t quotes) {
+    if (quotes == 0) {
+      if (dialect_.trims_start || dialect_.trims_end) text = Trim(text);
+      out_.fields.emplace_back(text.empty() ? nullptr : text.data(), text.size());
+    } else if (quotes == 1 && text.front() == dialect_.quote && text.back() == dialect_.quote) {
+      out_.fields.emplace_back(text.data() + 1, text.size() - 2);
+    } else {
+      return AddQuoted(text, quotes > 1);
+    }
     return true;
   }
 
@@ -153,7 +134,7 @@ class CsvSplitter::Walk {
     return text;
   }
 
-  bool AddQuoted(std::string_view text, bool has_escapes) {
+  [[gnu::noinline]] bool AddQuoted(std::string_view text, bool has_escapes) {
     while (text.front() != dialect_.quote) {
       text.remove_prefix(1);
     }
@@ -182,9 +163,7 @@ class CsvSplitter::Walk {
   const Machine& machine_;
   const char* next_;
   const char* end_;
-  // Bit i of `stops_` is for the byte at `masked_ + i`.
-  const char* masked_;
-  uint64_t stops_;
+  ByteFinder stops_;  // No other byte moves the machine on from inside a field.
   CsvRecords& out_;
 };
 

@@ -59,29 +59,50 @@ class RecordReader final : public JsonReader {
   }
 
   bool ReadPlain(const Json& json, Target target) {
-    const DataType& type = target.type();
-    int64_t number = 0;
-    int32_t days = 0;
-    if (type.id() == TypeId::kString && json.kind != Kind::kNull) {
+    if (target.type().id() == TypeId::kString && json.kind != Kind::kNull) {
       // In a file, unlike in from_json, any value is kept as it is written.
-      target.SetText(json.text);
-    } else if (json.kind == Kind::kNumber && type.id() == TypeId::kLong) {
-      if (!plain::ReadInteger(json.text, number)) return false;
-      target.SetInteger(number);
-    } else if (json.kind == Kind::kNumber && type.id() == TypeId::kDecimal) {
-      Int128 unscaled = 0;
-      if (!plain::ReadDecimal(json.text, type.precision(), type.scale(), unscaled)) return false;
+      target.BorrowText(json.text);
+      return true;
+    }
+    if (json.kind == Kind::kNumber) return ReadPlainNumber(json.text, target);
+    if (json.kind != Kind::kString) return false;
+    // Writers put a decimal in quotes, so that it does not become a double.
+    if (target.type().id() == TypeId::kDecimal) {
+      return !format_.decimal_mark && ReadPlainNumber(json.text, target);
+    }
+    return format_.patterns.empty() && ReadPlainMoment(json.text, target);
+  }
+
+  static bool ReadPlainNumber(std::string_view text, Target target) {
+    const DataType& type = target.type();
+    if (int64_t big = 0; type.id() == TypeId::kLong && plain::ReadInteger(text, big)) {
+      target.SetInteger(big);
+    } else if (int32_t small = 0;
+               type.id() == TypeId::kInteger && plain::ReadInteger(text, small)) {
+      target.SetInteger(small);
+    } else if (double real = 0; type.id() == TypeId::kDouble && plain::ReadReal(text, real)) {
+      target.SetReal(real);
+    } else if (Int128 unscaled = 0;
+               type.id() == TypeId::kDecimal &&
+               plain::ReadDecimal(text, type.precision(), type.scale(), unscaled)) {
       target.SetDecimal(unscaled);
-    } else if (json.kind != Kind::kString || !format_.patterns.empty()) {
-      return false;
-    } else if (type.id() == TypeId::kDate && plain::ReadDate(json.text, days)) {
-      target.SetInteger(days);
-    } else if (type.id() == TypeId::kTimestamp &&
-               plain::ReadTimestamp(json.text, &values_.row().zone(), number)) {
-      target.SetInteger(number);
     } else {
       return false;
     }
+    return true;
+  }
+
+  bool ReadPlainMoment(std::string_view text, Target target) {
+    const TypeId id = target.type().id();
+    if (int32_t days = 0; id == TypeId::kDate && plain::ReadDate(text, days)) {
+      target.SetInteger(days);
+      return true;
+    }
+    if (id != TypeId::kTimestamp && id != TypeId::kTimestampNtz) return false;
+    int64_t micros = 0;
+    const TimeZone* zone = id == TypeId::kTimestamp ? &values_.row().zone() : nullptr;
+    if (!plain::ReadTimestamp(text, zone, micros)) return false;
+    target.SetInteger(micros);
     return true;
   }
 
@@ -128,7 +149,7 @@ class JsonDecoder final : public BlockDecoder {
   std::optional<size_t> Decode(std::span<Column* const> columns) override {
     if (rest_.empty()) return std::nullopt;
     size_t count = 0;
-    while (count < kWindowRows) {
+    while (count < (format_.reads_ahead ? kWindowRows : 1)) {
       const std::string_view record = file_.TakeRecord(rest_);
       if (record.empty()) break;
       count += DecodeRecord(record, columns);

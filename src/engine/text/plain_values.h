@@ -6,6 +6,7 @@
 #include <charconv>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -83,12 +84,32 @@ inline bool ReadDate(std::string_view text, int32_t& days) {
   return true;
 }
 
-// "2024-07-04 10:11:12.5", also with a "T" or a "Z". `zone` is null for a TIMESTAMP_NTZ.
+// Removes "Z" or "+02:00" from the end of `text`, and returns the microseconds ahead of UTC.
+inline std::optional<int64_t> TakeOffset(std::string_view& text) {
+  constexpr size_t kSize = 6;
+  constexpr int64_t kMostHours = 17;
+  if (text.ends_with('Z')) {
+    text.remove_suffix(1);
+    return 0;
+  }
+  if (text.size() < kSize) return std::nullopt;
+  const std::string_view offset = text.substr(text.size() - kSize);
+  int64_t hours = 0;
+  int64_t minutes = 0;
+  if ((offset[0] != '+' && offset[0] != '-') || offset[3] != ':' ||
+      !TakeDigits({&offset[1], 2}, hours) || !TakeDigits({&offset[4], 2}, minutes) ||
+      hours > kMostHours || minutes > 59) {
+    return std::nullopt;
+  }
+  text.remove_suffix(kSize);
+  return (offset[0] == '-' ? -60 : 60) * (hours * 60 + minutes) * kMicrosPerSecond;
+}
+
+// "2024-07-04 10:11:12.5", also with a "T" or an offset. `zone` is null for a TIMESTAMP_NTZ.
 inline bool ReadTimestamp(std::string_view text, const TimeZone* zone, int64_t& micros) {
   constexpr size_t kWholeSize = 19;
   constexpr size_t kPlaces = 6;
-  const bool is_utc = zone != nullptr && text.ends_with('Z');
-  text.remove_suffix(is_utc ? 1 : 0);
+  const std::optional<int64_t> offset = zone != nullptr ? TakeOffset(text) : std::nullopt;
   int32_t days = 0;
   int64_t hour = 0;
   int64_t minute = 0;
@@ -110,7 +131,7 @@ inline bool ReadTimestamp(std::string_view text, const TimeZone* zone, int64_t& 
   }
   micros =
       days * kMicrosPerDay + (hour * 3600 + minute * 60 + second) * kMicrosPerSecond + fraction;
-  if (zone != nullptr && !is_utc) micros = zone->ToInstant(micros);
+  if (zone != nullptr) micros = offset ? micros - *offset : zone->ToInstant(micros);
   return true;
 }
 

@@ -11,6 +11,7 @@
 namespace bayou::engine {
 namespace {
 
+constexpr std::string_view kMinusSign = "\u2212";
 constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 bool TakeGroupMark(TextCursor& cursor, char decimal_mark) {
@@ -89,7 +90,7 @@ void Spelling::Learn(const Spelling& other) {
 
 std::optional<std::string> StandardNumber(std::string_view text, char decimal_mark) {
   TextCursor cursor(text);
-  std::string number = cursor.TakeSign() ? "-" : "";
+  std::string number = cursor.Take(kMinusSign) || cursor.TakeSign() ? "-" : "";
   const std::string_view first = cursor.TakeDigits();
   number += first;
   const bool may_group = !first.empty() && first.size() <= 3 && first[0] != '0';

@@ -105,7 +105,6 @@ bool SetCsvOption(const Option& option, CsvOptions& csv) {
       {"negativeinf", &CsvOptions::negative_infinity_text}};
   constexpr std::pair<std::string_view, bool CsvOptions::*> kFlags[] = {
       {"enforceschema", &CsvOptions::by_position},
-      {"ignoreleadingwhitespace", &CsvOptions::trims_start},
       {"ignoretrailingwhitespace", &CsvOptions::trims_end},
       {"preferdate", &CsvOptions::prefers_dates}};
   const auto& [name, value] = option;
@@ -128,6 +127,8 @@ bool SetCsvOption(const Option& option, CsvOptions& csv) {
     csv.escape = option.Character();
   } else if (name == "comment") {
     csv.comment = option.Character();
+  } else if (name == "ignoreleadingwhitespace") {
+    csv.trims_start = option.Truth();
   } else if (name == "header") {
     csv.header = option.Truth();
   } else if (name == "skiprows") {

@@ -41,7 +41,7 @@ struct CsvOptions {
   int64_t skipped_lines = 0;
   std::optional<bool> header;
   bool by_position = true;
-  bool trims_start = false;
+  std::optional<bool> trims_start;
   bool trims_end = false;
   std::string null_text;
   std::string empty_text;
@@ -78,6 +78,7 @@ struct TextFormat {
   std::optional<char> decimal_mark;
   bool infers_types;
   bool infers_timestamps;
+  bool reads_ahead = true;      // If not, a window ends with its first record.
   bool wants_all_keys = false;  // Whether a JSON key that the schema lacks is a fault.
   CsvOptions csv;
   // Names by which to tell a header from a title above it.
