@@ -4,8 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(bayou_python NB_DOMAIN bayou NB_SUPPRESS_WARNINGS
-                    native/interruptible.cc native/module.cc native/started_stream.cc
-                    native/streams.cc)
+                    native/cluster.cc native/interruptible.cc native/module.cc
+                    native/started_stream.cc native/streams.cc)
 target_link_libraries(bayou_python PRIVATE bayou Threads::Threads)
 
 # The build folder holds an importable package, whose sources are links: edits need no build.

@@ -84,3 +84,14 @@ def start(warehouse: str | Path, settings: Mapping[str, str] | None = None) -> A
     session = SparkSession.builder.config(map={**defaults, **(settings or {})}).getOrCreate()
     session.sparkContext.setLogLevel("OFF")
     return session
+
+
+def start_cluster(warehouse: str | Path, settings: Mapping[str, str], megabytes: int = 1024) -> Any:
+    """The same on two executors with a core each, which are processes of their own."""
+    cluster = {
+        "spark.master": f"local-cluster[2,1,{megabytes}]",
+        "spark.executor.cores": "1",
+        "spark.executor.memory": f"{megabytes}m",
+        "spark.executor.extraClassPath": f"{_jar_folder()}/*",
+    }
+    return start(warehouse, {**cluster, **settings})

@@ -22,17 +22,19 @@ def connect(
     threads: int | None = None,
     settings: Mapping[str, object] | None = None,
     storage_options: Mapping[str, object] | None = None,
+    spark: object = None,
 ) -> SparkSession:
     """Opens a new session, whose named tables live in <warehouse>/<catalog>/<schema>/<table>.
 
     `memory_limit` is a number of bytes or a size such as "4GB". `settings` are applied as by SET.
     `storage_options` are credentials and endpoints for URLs, under the names that delta-rs uses.
+    With `spark`, a session of PySpark, large writes run on its executors.
     """
     from bayou.sql import SparkSession
 
     limits = {"memory_limit": memory_limit, "threads": threads}
     chosen = {name: value for name, value in limits.items() if value is not None}
-    return SparkSession(warehouse, {**(settings or {}), **chosen}, storage_options)
+    return SparkSession(warehouse, {**(settings or {}), **chosen}, storage_options, spark)
 
 
 def __getattr__(name: str) -> str:

@@ -59,7 +59,8 @@ struct SessionHandle {
   }
 };
 
-// In streams.cc.
+// In streams.cc and cluster.cc.
 void DefineStreams(nb::module_& module);
+void DefineCluster(nb::module_& module);
 
 }  // namespace bayou::python

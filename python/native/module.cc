@@ -131,6 +131,7 @@ void Define(nb::module_& module) {
           nb::call_guard<nb::gil_scoped_release>());
 
   DefineStreams(module);
+  DefineCluster(module);
   module.def("split_statements", &SplitStatements);
   module.def("version", &Version);
 }

@@ -59,9 +59,9 @@ Result OpenStagedRows(Session& session, const Result& like, const std::string& f
   return WithOurErrors([&] {
     const auto store = Internals::StateOf(session)->warehouse().store();
     const Schema& schema = Internals::RowsOf(like).outcome.query.schema;
-    return Internals::MakeResult(session,
-                                 commands::OutcomeOf(cluster::OpenStagedFolder(
-                                     store, schema, commands::AbsolutePath(folder), files)));
+    return Internals::MakeResult(
+        session, commands::OutcomeOf(
+                     cluster::AdoptStaged(store, schema, files, commands::AbsolutePath(folder))));
   });
 }
 

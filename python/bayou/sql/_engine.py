@@ -7,7 +7,7 @@ import os
 import re
 import weakref
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bayou import _native
 from bayou.errors import Error, unsupported
@@ -15,6 +15,9 @@ from bayou.sql import _export
 from bayou.sql._text import join_name, option_text, quote_name
 from bayou.sql.row import Row
 from bayou.sql.types import DataType, StructType
+
+if TYPE_CHECKING:
+    from bayou._cluster import SparkRunner
 
 Tables = Mapping[str, _native.Result]
 
@@ -44,8 +47,9 @@ def rows_of(result: _native.Result) -> list[Row]:
 class Engine:
     """A native session. Its threads do not survive a fork, so a child process opens its own."""
 
-    def __init__(self, warehouse: str, settings: Mapping[str, str]) -> None:
+    def __init__(self, warehouse: str, settings: Mapping[str, str], spark: object = None) -> None:
         self.warehouse = warehouse
+        self.spark = spark
         self.initial_settings = dict(settings)
         self._process = os.getpid()
         self._session: _native.Session | None = _native.Session(warehouse, settings)
@@ -56,7 +60,23 @@ class Engine:
         self._storage_statements: dict[str, None] = {}
         # While there are any, writes are dry runs, and these take their reports.
         self.dry_runs: list[Callable[[_native.Result], None]] = []
+        self._cluster = None if spark is None else self._join_cluster()
         _ENGINES.add(self)
+
+    def _join_cluster(self) -> SparkRunner:
+        from bayou._cluster import SparkRunner
+
+        settings = {k: v for k, v in self.initial_settings.items() if is_hadoop_setting(k)}
+        storage = settings, self._storage_options, self._storage_statements
+        runner = SparkRunner(self.spark, self.warehouse, *storage)
+        _native.use_cluster(self.native(), runner)
+        return runner
+
+    def materialize(self, spark_frame: object) -> _native.Result:
+        if self._cluster is None:
+            advice = "Pass spark= to bayou.connect, or give frame.toArrow()."
+            raise unsupported("PySpark's DataFrames without a cluster", advice)
+        return self._cluster.materialize(spark_frame, self.native())
 
     @property
     def is_closed(self) -> bool:
@@ -76,6 +96,7 @@ class Engine:
             for statement in [*self._storage_statements, f"USE SCHEMA {schema}"]:
                 session.sql(statement, {}, [], {})
             self._session, self._process = session, os.getpid()
+            self.spark = self._cluster = None  # Only the parent can talk to its JVM.
         return self._session
 
     def add_storage_options(self, options: Mapping[str, object] | None, folder: str = "") -> None:

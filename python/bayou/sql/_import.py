@@ -175,7 +175,13 @@ def _converted(plan: Plan, names: Sequence[str], kinds: Sequence[str]) -> Plan:
     return _steps.select(Scope(plan), items)
 
 
+def is_spark_frame(data: object) -> bool:
+    return type(data).__module__.startswith("pyspark.") and hasattr(type(data), "mapInArrow")
+
+
 def _read_arrow(engine: Engine, data: Any) -> Plan:
+    if is_spark_frame(data):
+        return read_result(engine, engine.materialize(data))
     return read_result(engine, engine.native().from_arrow(data.__arrow_c_stream__()))
 
 
@@ -192,7 +198,7 @@ def _read(engine: Engine, data: Any, schema: Schema) -> Plan:
         import pyarrow
 
         data = pyarrow.Table.from_pandas(data, preserve_index=False)
-    if not hasattr(data, "__arrow_c_stream__"):
+    if not is_spark_frame(data) and not hasattr(data, "__arrow_c_stream__"):
         records = data.tolist() if hasattr(data, "tolist") else data
         listed = records if isinstance(records, list) else list(records)
         return _read_arrow(engine, _table_of_records(listed, schema))

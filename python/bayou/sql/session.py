@@ -13,7 +13,7 @@ from bayou import _native
 from bayou.context import SparkConf, SparkContext
 from bayou.errors import Error, error_of_class, unsupported
 from bayou.sql._engine import Engine, Tables
-from bayou.sql._import import Schema, import_data
+from bayou.sql._import import Schema, import_data, is_spark_frame
 from bayou.sql._plan import Plan, read_result, read_source, unique_name
 from bayou.sql._scope import Bound, Scope
 from bayou.sql._text import Path, absolute, literal, option_text, quote_name
@@ -126,9 +126,10 @@ class SparkSession:
         warehouse: Path,
         settings: Mapping[str, object],
         storage_options: Mapping[str, object] | None = None,
+        spark: object = None,
     ) -> None:
         texts = {key: option_text(value) for key, value in settings.items()}
-        self._engine = Engine(absolute(warehouse), texts)
+        self._engine = Engine(absolute(warehouse), texts, spark)
         self._engine.add_storage_options(storage_options)
         self.conf = RuntimeConfig(self._engine)
         self.streams = StreamingQueryManager()
@@ -147,8 +148,9 @@ class SparkSession:
         )
 
     def newSession(self) -> SparkSession:
-        session = SparkSession(self._engine.warehouse, self._engine.initial_settings)
-        self._engine.share_storage_options(session._engine)
+        engine = self._engine
+        session = SparkSession(engine.warehouse, engine.initial_settings, spark=engine.spark)
+        engine.share_storage_options(session._engine)
         return session
 
     def sql(
@@ -167,6 +169,7 @@ class SparkSession:
         if "dryRun" in kwargs:
             raise TypeError("The argument is called dry_run")
         formatter = _Formatter()
+        kwargs = {k: self.createDataFrame(v) if is_spark_frame(v) else v for k, v in kwargs.items()}
         text = formatter.format(sqlQuery, **kwargs) if kwargs else sqlQuery
         tables = {name: plan.result() for plan, name in formatter.names.items()}
 
@@ -223,7 +226,7 @@ class SparkSession:
         """Takes rows, dicts, a pandas DataFrame, or without a copy any Arrow stream.
 
         `schema` is a list of names, a StructType, or columns in SQL: "id INT, name STRING". All
-        rows are always read and checked.
+        rows are always read and checked. On a cluster, it also takes a DataFrame of PySpark.
         """
         parsed = self._engine.parse_type(schema) if isinstance(schema, str) else schema
         return DataFrame(self, import_data(self._engine, data, parsed))

@@ -112,6 +112,8 @@ void Attempt::RunStep() {
       return JoinScattered(*this);
     case Task::Step::kApply:
       return ApplyReceived(*this);
+    case Task::Step::kStage:
+      return StageOwnRows(*this);
     case Task::Step::kRearrange: {
       const auto& bins = std::get<BinWork>(plan_.work);
       return report_.result.Add(

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "commands/cluster/shared_source.h"
+#include "commands/cluster/staging.h"
 #include "commands/cluster/task_rows.h"
 #include "engine/collect.h"
 
@@ -124,6 +125,16 @@ void InsertUnmatched(Attempt& attempt) {
                            .Select(ToSet(attempt.TakeParcels(Parcel::Content::kMatched)), false);
   TaskChanges none;
   MatchRows(attempt, inputs, none);
+}
+
+void StageOwnRows(Attempt& attempt) {
+  engine::Query query{attempt.work().query.sql, attempt.work().query.schema};
+  for (const engine::SourcePtr& input : OpenInputs(attempt, attempt.task().files)) {
+    query.sources.Add(input);
+  }
+  const Outputs& outputs = attempt.outputs();
+  attempt.report().staged =
+      StageRows(query, outputs.plan().folder.root(), outputs.upload(), attempt.context());
 }
 
 }  // namespace bayou::commands::cluster

@@ -12,5 +12,6 @@ namespace bayou::commands::cluster {
 
 void ChangeOwnFiles(Attempt& attempt);
 void InsertUnmatched(Attempt& attempt);
+void StageOwnRows(Attempt& attempt);
 
 }  // namespace bayou::commands::cluster

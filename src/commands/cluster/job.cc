@@ -5,8 +5,12 @@
 #include <string>
 
 #include "base/error.h"
+#include "base/kernel_call.h"
 #include "bayou/cluster.h"
+#include "commands/cluster/shared_source.h"
 #include "delta/schema_walk.h"
+#include "engine/source_files.h"
+#include "sql/functions/emit.h"
 
 namespace bayou::commands::cluster {
 namespace {
@@ -95,6 +99,23 @@ bool MayUseCluster(const Context& context) {
   return context.variables().cluster && !context.explains() && context.dry_run() == nullptr;
 }
 
+bool ReadsFiles(const Context& context) {
+  const engine::Sources sources = context.MakeQuery({}, {}).sources;
+  for (size_t input = 0; input < sources.size(); ++input) {
+    if (engine::FilesOf(*sources.at(input))) return true;
+  }
+  return false;
+}
+
+bool CallsSequence(const std::string& sql) {
+  for (const char* kernel : {"increasing_id", "rand", "randn", "shuffle"}) {
+    const std::string call = sql::Kernel({kernel}, {}, kVolatileKernelFunction).sql;
+    const size_t name_end = call.find(kernel) + std::string_view(kernel).size();
+    if (sql.find(call.substr(0, name_end)) != std::string::npos) return true;
+  }
+  return false;
+}
+
 int64_t SizeSetting(std::string_view key, const Context& context) {
   return ParseByteSize(key, context.settings().Find(key).value());
 }
@@ -105,6 +126,16 @@ size_t CountTasks(int64_t bytes, const Context& context) {
   const int64_t task_bytes = SizeSetting(kClusterTaskBytes, context);
   const int64_t needed = std::clamp<int64_t>((bytes - 1) / task_bytes + 1, 1, kMaxTasks);
   return std::max<size_t>(needed, context.variables().cluster->CountSlots());
+}
+
+Stage ShareOut(Task::Step step, SharedFiles files, const Context& context) {
+  const size_t count = CountTasks(TotalSize(files), context);
+  const auto bytes_of = [](const SharedFile& file) { return file.size; };
+  Stage tasks;
+  for (SharedFiles& share : Split(std::move(files), count, bytes_of)) {
+    tasks.push_back({step, std::move(share)});
+  }
+  return tasks;
 }
 
 Report RunJob(std::variant<RowWork, BinWork> work, std::vector<Stage> stages, TableWrite& write) {
@@ -136,6 +167,8 @@ Report RunJob(std::variant<RowWork, BinWork> work, std::vector<Stage> stages, Ta
   for (std::string& message : messages) {
     report.Add(std::get<Report>(DecodeMessage(std::exchange(message, {}))));
   }
+  // Staged rows may serve a rerun, and no commit keeps them.
+  if (!report.failed() && !report.staged.empty()) return report;
   write.WrapUpload([&](std::unique_ptr<store::Upload> own) {
     return std::make_unique<AdoptingUpload>(std::move(own), context.store(),
                                             std::move(report.created_paths));

@@ -17,6 +17,12 @@ namespace bayou::commands::cluster {
 // Whether the session has a cluster, and the statement will really write.
 bool MayUseCluster(const Context& context);
 
+// Whether the statement has named any Parquet files or tables so far.
+bool ReadsFiles(const Context& context);
+
+// Whether `sql` calls a kernel that counts rows or follows a seed. Each task would start it anew.
+bool CallsSequence(const std::string& sql);
+
 // The value of kClusterMinBytes and the like.
 int64_t SizeSetting(std::string_view key, const Context& context);
 
@@ -43,6 +49,9 @@ std::vector<std::vector<Item>> Split(std::vector<Item> items, size_t count, Byte
 }
 
 using Stage = std::vector<Task>;
+
+// Tasks that each have some of `files`.
+Stage ShareOut(Task::Step step, SharedFiles files, const Context& context);
 
 // Runs the stages for `write`, which has started, and which deletes their files unless it commits.
 // Throws what a task has failed with. The report's `result` is for the caller to add.

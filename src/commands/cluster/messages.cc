@@ -73,11 +73,13 @@ void Transfer(Wire& wire, TaskResult& it) {
        it.patched_chunks, it.encoded_chunks);
 }
 
+void Transfer(Wire& wire, StagedFile& it) { wire(it.path, it.size); }
+
 void Transfer(Wire& wire, RepeatedRow& it) { wire(it.file, it.row); }
 
 void Transfer(Wire& wire, Report& it) {
-  wire(it.result, it.created_paths, it.rows_by_action, it.identities_by_action, it.updated,
-       it.deleted, it.error_class, it.error_message, it.repeated);
+  wire(it.result, it.created_paths, it.staged, it.rows_by_action, it.identities_by_action,
+       it.updated, it.deleted, it.error_class, it.error_message, it.repeated);
 }
 
 void Transfer(Wire& wire, Parcel& it) { wire(it.content, it.rows); }
@@ -87,6 +89,7 @@ bool RowWork::inserts() const { return std::ranges::count(actions, Action::Kind:
 void Report::Add(Report other) {
   result.Add(std::move(other.result));
   std::ranges::move(other.created_paths, std::back_inserter(created_paths));
+  std::ranges::move(other.staged, std::back_inserter(staged));
   CombineEach(other.rows_by_action, rows_by_action, std::plus());
   CombineEach(other.identities_by_action, identities_by_action, std::ranges::max);
   updated += other.updated;

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "bayou/cluster.h"
 #include "commands/optimize/clustering.h"
 #include "commands/write/key_join.h"
 #include "commands/write/match.h"
@@ -98,6 +99,7 @@ struct Task {
     kJoin,
     kApply,
     kRearrange,
+    kStage,  // Writes what the query gives for its files, for a later job to read.
   };
 
   Step step = Step::kChange;
@@ -115,6 +117,7 @@ struct Report {
 
   TaskResult result;
   std::vector<std::string> created_paths;
+  std::vector<StagedFile> staged;
   std::vector<int64_t> rows_by_action;
   // The most rows of one task, times the tasks of its stage: no identity lies further out.
   std::vector<int64_t> identities_by_action;

@@ -72,6 +72,14 @@ engine::SourcePtr OpenColumns(Schema schema, std::vector<size_t> columns,
   return std::make_shared<SparseSource>(std::move(schema), std::move(columns), std::move(rows));
 }
 
+int64_t TotalSize(const SharedFiles& files) {
+  int64_t bytes = 0;
+  for (const SharedFile& file : files) {
+    bytes += std::clamp<int64_t>(file.size, 0, INT64_MAX / 8 - bytes);  // A log can claim any size.
+  }
+  return bytes;
+}
+
 Schema PickFields(const Schema& schema, std::span<const size_t> columns) {
   Schema picked;
   for (const size_t column : columns) {

@@ -21,6 +21,8 @@ engine::SourcePtr Open(const SharedSource& source, const SharedFiles& files, Con
 engine::SourcePtr OpenColumns(Schema schema, std::vector<size_t> columns,
                               std::vector<store::SpooledBatch> batches, Context& context);
 
+int64_t TotalSize(const SharedFiles& files);
+
 Schema PickFields(const Schema& schema, std::span<const size_t> columns);
 
 }  // namespace bayou::commands::cluster

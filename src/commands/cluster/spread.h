@@ -17,6 +17,10 @@ namespace bayou::commands::cluster {
 std::optional<ChangedRows> SpreadRows(const RowPlan& plan, Target* target, TableWrite& write,
                                       Repeats repeats);
 
+// As Context::Materialize, for a write that has started.
+std::shared_ptr<const engine::Source> SpreadQuery(const std::string& sql, const Schema& schema,
+                                                  TableWrite& write);
+
 // As RewriteBins.
 std::optional<std::vector<delta::DataFile>> SpreadBins(const std::vector<Bin>& bins,
                                                        const std::vector<FieldPath>& dimensions,

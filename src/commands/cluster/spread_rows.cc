@@ -26,24 +26,6 @@ constexpr int64_t kAssumedBytesPerValue = 8;
 // How much larger rows are in memory than in Parquet.
 constexpr int64_t kAssumedExpansion = 3;
 
-int64_t TotalSize(const SharedFiles& files) {
-  int64_t bytes = 0;
-  for (const SharedFile& file : files) {
-    bytes += std::clamp<int64_t>(file.size, 0, INT64_MAX / 8 - bytes);  // A log can claim any size.
-  }
-  return bytes;
-}
-
-// Whether `sql` calls a kernel that counts rows or follows a seed. Each task would start it anew.
-bool CallsSequence(const std::string& sql) {
-  for (const char* kernel : {"increasing_id", "rand", "randn", "shuffle"}) {
-    const std::string call = sql::Kernel({kernel}, {}, kVolatileKernelFunction).sql;
-    const size_t name_end = call.find(kernel) + std::string_view(kernel).size();
-    if (sql.find(call.substr(0, name_end)) != std::string::npos) return true;
-  }
-  return false;
-}
-
 class RowSpreader {
  public:
   RowSpreader(const RowPlan& plan, Target* target, TableWrite& write, Repeats repeats)
@@ -69,10 +51,11 @@ class RowSpreader {
 
  private:
   bool IsLarge(int64_t split_bytes) const {
-    int64_t source_bytes = 0;
+    Int128 source_bytes = 0;
     if (plan_.join != nullptr) {
       const engine::Source& source = *plan_.join->source;
-      source_bytes = source.EstimateRows() * std::ssize(source.schema()) * kAssumedBytesPerValue;
+      source_bytes =
+          Int128{source.EstimateRows()} * std::ssize(source.schema()) * kAssumedBytesPerValue;
     }
     return split_bytes + source_bytes >= SizeSetting(kClusterMinBytes, context_);
   }
@@ -80,11 +63,7 @@ class RowSpreader {
   // At no cost, so that a small statement is as quick as without a cluster.
   bool MayBeLarge() const {
     if (target_ != nullptr) return IsLarge(write_.table().snapshot->EstimateBytes());
-    const engine::Sources sources = context_.MakeQuery({}, {}).sources;
-    for (size_t input = 0; input < sources.size(); ++input) {
-      if (engine::FilesOf(*sources.at(input))) return true;
-    }
-    return false;
+    return ReadsFiles(context_);
   }
 
   bool PlanQuery() {
@@ -196,19 +175,9 @@ class RowSpreader {
            TotalSize(source_files()) > SizeSetting(kClusterBroadcastBytes, context_);
   }
 
-  Stage ShareOut(Step step, SharedFiles files) const {
-    const size_t count = CountTasks(TotalSize(files), context_);
-    const auto bytes_of = [](const SharedFile& file) { return file.size; };
-    Stage tasks;
-    for (SharedFiles& share : Split(std::move(files), count, bytes_of)) {
-      tasks.push_back({step, std::move(share)});
-    }
-    return tasks;
-  }
-
   std::vector<Stage> PlanBroadcast() {
     std::vector<Stage> stages;
-    stages.push_back(ShareOut(Step::kChange, std::move(files_)));
+    stages.push_back(ShareOut(Step::kChange, std::move(files_), context_));
     if (work_.join && work_.inserts()) stages.emplace_back(1, Task{Step::kInsertUnmatched});
     return stages;
   }
@@ -220,13 +189,15 @@ class RowSpreader {
     const int64_t joined_bytes = (TotalSize(source_files()) + target_bytes) * kAssumedExpansion;
 
     std::vector<Stage> stages;
-    stages.push_back(ShareOut(Step::kScatterSource, std::exchange(source_files(), {})));
-    std::ranges::move(ShareOut(Step::kScatterTarget, files_), std::back_inserter(stages[0]));
+    stages.push_back(ShareOut(Step::kScatterSource, std::exchange(source_files(), {}), context_));
+    std::ranges::move(ShareOut(Step::kScatterTarget, files_, context_),
+                      std::back_inserter(stages[0]));
     stages.emplace_back(CountTasks(joined_bytes, context_), Task{Step::kJoin});
     if (!work_.has_target || files_.empty()) return stages;
 
     std::ranges::sort(files_, {}, NumberOf);
-    for (const Task& owner : stages.emplace_back(ShareOut(Step::kApply, std::move(files_)))) {
+    for (const Task& owner :
+         stages.emplace_back(ShareOut(Step::kApply, std::move(files_), context_))) {
       join.first_files.push_back(NumberOf(owner.files[0]));
     }
     return stages;

@@ -130,12 +130,16 @@ engine::FileSet DescribeStaged(std::shared_ptr<store::ObjectStore> store, const 
   return staged;
 }
 
-engine::SourcePtr OpenStagedFolder(std::shared_ptr<store::ObjectStore> store, const Schema& schema,
-                                   std::string folder, const std::vector<StagedFile>& files) {
+engine::SourcePtr AdoptStaged(const std::shared_ptr<store::ObjectStore>& store,
+                              const Schema& schema, const std::vector<StagedFile>& files,
+                              std::string folder) {
   const engine::SourcePtr source = engine::MakeFileSource(DescribeStaged(store, schema, files));
-  const auto clean_up = [source, store, folder = std::move(folder)](const engine::Source*) {
+  std::vector<std::string> paths(files.size());
+  std::ranges::transform(files, paths.begin(), &StagedFile::path);
+  const auto clean_up = [source, store, paths, folder = std::move(folder)](const engine::Source*) {
     try {
-      if (store->Stat(folder)) store->DeleteFolder(folder);
+      store->Delete(paths);
+      if (!folder.empty() && store->Stat(folder)) store->DeleteFolder(folder);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell.
     }
   };

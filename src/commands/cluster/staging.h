@@ -23,8 +23,9 @@ std::vector<StagedFile> StageRows(const engine::Query& query, const std::string&
 engine::FileSet DescribeStaged(std::shared_ptr<store::ObjectStore> store, const Schema& schema,
                                const std::vector<StagedFile>& files);
 
-// The same, and `folder` is deleted with the source.
-engine::SourcePtr OpenStagedFolder(std::shared_ptr<store::ObjectStore> store, const Schema& schema,
-                                   std::string folder, const std::vector<StagedFile>& files);
+// The same. The files are deleted with the source, and so is `folder` if there is one.
+engine::SourcePtr AdoptStaged(const std::shared_ptr<store::ObjectStore>& store,
+                              const Schema& schema, const std::vector<StagedFile>& files,
+                              std::string folder = {});
 
 }  // namespace bayou::commands::cluster

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "commands/cluster/spread.h"
 #include "commands/session/plain_scan.h"
 #include "commands/write/assignments.h"
 #include "commands/write/fragments.h"
@@ -166,7 +167,8 @@ class MergeCommand {
   SourcePtr FixSource(SourcePtr& spooled) {
     if (SourcePtr plain = AsPlainScan(source_, context_)) return plain;
     if (!spooled || DataType::Struct(spooled->schema()) != DataType::Struct(source_.schema)) {
-      spooled = context_.Materialize(source_.sql, source_.schema);
+      spooled = cluster::SpreadQuery(source_.sql, source_.schema, write_);
+      if (!spooled) spooled = context_.Materialize(source_.sql, source_.schema);
     }
     return spooled;
   }
