@@ -1,6 +1,6 @@
 """Writes on a real cluster of two executors. The cases are in cluster_driver.py.
 
-With BAYOU_SOAK=1, all DML scripts run on it too.
+With BAYOU_SOAK=1, all DML scripts run on it, and not just one.
 """
 
 from __future__ import annotations
@@ -25,6 +25,7 @@ pytestmark = pytest.mark.unsanitized
 
 HERE = Path(__file__).parent
 CASE_SECONDS = 600
+SCRIPTS = [it for it in DML_SCRIPTS if os.environ.get("BAYOU_SOAK") or it.stem == "merge-clauses"]
 
 
 class Driver:
@@ -85,9 +86,8 @@ def test_writes_on_s3(driver: Driver, tmp_path: Path) -> None:
         driver.run("writes_on_s3", tmp_path, f"{server.url}/warehouse", server.options)
 
 
-@pytest.mark.skipif(not os.environ.get("BAYOU_SOAK"), reason="takes many minutes")
 @each_strategy
-@pytest.mark.parametrize("script", DML_SCRIPTS, ids=lambda script: script.stem)
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
 def test_script(driver: Driver, strategy: str, script: Path, tmp_path: Path) -> None:
     if expects_no_gaps(script, strategy):
         pytest.skip("its identity values are those of a single task")
