@@ -1,6 +1,6 @@
 """Writes licenses/rust-crates.txt, for the crates that src/cloud/shim links in.
 
-./dev run python tools/crate_licenses.py
+./dev run python tools/crate_licenses.py [--check]
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import subprocess
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -52,4 +53,7 @@ def licenses() -> str:
 
 
 if __name__ == "__main__":
-    TARGET.write_text(licenses())
+    if sys.argv[1:] != ["--check"]:
+        TARGET.write_text(licenses())
+    elif TARGET.read_text() != licenses():
+        sys.exit(f"{TARGET.name} is out of date.\n{__doc__}")

@@ -90,8 +90,14 @@ def bench(arguments: list[str]) -> None:
     call("python", "-m", "bench", *arguments)
 
 
+def format_shim(*options: str) -> None:
+    rustfmt = toolchain.conda_prefix("rust", toolchain.RUST_PACKAGES) / "bin" / "rustfmt"
+    call(rustfmt, "--edition=2024", *options, toolchain.CLOUD_SHIM / "src" / "lib.rs")
+
+
 def format_sources(_: list[str]) -> None:
     call(clang_tool("clang-format"), "-i", *sources("*.cc", "*.h"))
+    format_shim()
     call("ruff", "format", "--quiet")
     call("ruff", "check", "--quiet", "--fix")
 
@@ -162,6 +168,8 @@ def lint(files: list[str]) -> None:
     call("ruff", "format", "--check", "--quiet")
     call("ruff", "check", "--quiet")
     call("mypy")
+    format_shim("--check")
+    call("python", "tools/crate_licenses.py", "--check")
     call("cmake", "--preset=lint", "--fresh", f"-DPython_EXECUTABLE={sys.executable}")
     entries = json.loads((BUILD / "lint" / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): entry["command"] for entry in entries}

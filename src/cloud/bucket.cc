@@ -87,8 +87,8 @@ Request Request::List(const Place& folder, std::string_view after) {
           bayou_list(folder.bucket->get(), Raw(folder.prefix()), Raw(start), false, 0)};
 }
 
-Request Request::ListFirst(const Place& folder) {
-  return {"list", folder, bayou_list(folder.bucket->get(), Raw(folder.prefix()), {}, false, 1)};
+Request Request::ListFirst(const Place& place, std::string_view prefix) {
+  return {"list", place, bayou_list(place.bucket->get(), Raw(prefix), {}, false, 1)};
 }
 
 Request Request::ListTree(const Place& folder) {

@@ -55,7 +55,8 @@ class Request {
 
   // `after` is a name in the folder, and only a hint.
   static Request List(const Place& folder, std::string_view after);
-  static Request ListFirst(const Place& folder);
+  // The first key or folder in the bucket of `place` that starts with `prefix`.
+  static Request ListFirst(const Place& place, std::string_view prefix);
   static Request ListTree(const Place& folder);
   // The keys lie in the bucket of `folder`.
   static Request Delete(const Place& folder, std::span<const std::string> keys);

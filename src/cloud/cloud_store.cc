@@ -39,6 +39,33 @@ Buffer Copy(Bytes bytes) {
   return copy;
 }
 
+std::optional<ObjectInfo> Inspect(const Place& place) {
+  const ObjectInfo folder{.is_folder = true};
+  const Request listing = Request::ListFirst(place, place.key);
+  if (place.key.empty()) {
+    listing.Check();
+    return folder;
+  }
+
+  const Request head = Request::Head(place);
+  std::optional<ObjectInfo> object;
+  if (head.Found()) object = head.Objects().at(0);
+  // One who may read an object need not be allowed to list it.
+  if (object && listing.Status() == BayouStatus::kDenied) return object;
+
+  const std::vector<ObjectInfo> listed = listing.Objects();
+  for (const ObjectInfo& entry : listed) {
+    if (entry.name != place.key) continue;
+    if (entry.is_folder && (!object || object->size == 0)) return folder;
+    // A header has only whole seconds, and List must agree with us.
+    if (!entry.is_folder && object) object = entry;
+  }
+  // Hadoop marks a folder with an empty object of its name.
+  const bool may_be_folder = !listed.empty() && (!object || object->size == 0);
+  if (may_be_folder && !Request::ListFirst(place, place.prefix()).Objects().empty()) return folder;
+  return object;
+}
+
 // The first bytes of one version of an object.
 struct Head {
   std::string path;
@@ -111,17 +138,8 @@ class CloudStore final : public store::ObjectStore {
     return Copy(request.Body());
   }
 
-  // A folder comes first, since Hadoop marks one with an empty object of its name.
   std::optional<ObjectInfo> Stat(const std::string& path) override {
-    const Place place = Locate(path);
-    const Request inside = Request::ListFirst(place);
-    std::optional<ObjectInfo> found;
-    if (place.key.empty()) {
-      found = {.is_folder = true};
-    } else if (const Request head = Request::Head(place); head.Found()) {
-      found = head.Objects().at(0);
-    }
-    if ((!found || found->size == 0) && !inside.Objects().empty()) found = {.is_folder = true};
+    std::optional<ObjectInfo> found = Inspect(Locate(path));
     if (found) found->name = path.substr(path.rfind('/') + 1);
     return found;
   }

@@ -146,11 +146,12 @@ TEST_F(StoreTest, NamesAreTakenAsTheyAre) {
 
 TEST_F(StoreTest, StatTellsFilesFromFolders) {
   Write("folder/file", "abc");
+  Write("folder.sorts-between", "");
   const ObjectInfo file = store_->Stat(At("folder/file")).value();
   EXPECT_EQ(file.name, "file");
   EXPECT_EQ(file.size, 3);
   EXPECT_FALSE(file.is_folder);
-  EXPECT_EQ(file.modified_millis / 1000, store_->List(At("folder"))[0].modified_millis / 1000);
+  EXPECT_EQ(file.modified_millis, store_->List(At("folder"))[0].modified_millis);
   EXPECT_TRUE(store_->Stat(At("folder")).value().is_folder);
   EXPECT_FALSE(store_->Stat(At("fold")));
 }

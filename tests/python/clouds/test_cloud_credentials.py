@@ -127,6 +127,11 @@ def test_for_one_table(s3: Server, folder: str) -> None:
     assert DeltaTable.forPath(connect(), url, hadoop).toDF().count() == 4
     assert DeltaTable.forPath(connect(), url, storage_options=s3.options).toDF().count() == 4
 
+    with pytest.raises(bayou.Error) as refusal:
+        spark.sql(
+            f"CREATE TABLE delta.`{url}/t` (id INT) OPTIONS ('fs.s3a.secret.key' = '{SECRET}')"
+        )
+    assert SECRET not in str(refusal.value)
     bucket = OpenBucket(s3.port)
     assert not any(SECRET.encode() in bucket.request("GET", key) for key in bucket.keys(folder))
 

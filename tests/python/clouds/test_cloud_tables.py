@@ -1,6 +1,7 @@
 """What works on a local table works in each cloud."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -14,9 +15,6 @@ from test_scripts import check_block, files, read_blocks
 import bayou
 
 pytestmark = pytest.mark.unsanitized
-
-# A managed table cannot be renamed in a cloud, and the statements after that depend on it.
-ENDS_AT = {"schemas": "RENAME TO"}
 
 
 def rows(spark, query):
@@ -45,8 +43,14 @@ def test_script_on_s3(s3: Server, folder: str, path: Path) -> None:
     with bayou.connect(f"{url}/warehouse", settings=settings, storage_options=s3.options) as spark:
         for block in read_blocks(path):
             problem = check_block(spark, block, url)
-            if problem and "RENAME_IN_CLOUD" in problem and path.stem in ENDS_AT:
-                return
+            if problem and "RENAME_IN_CLOUD" in problem:
+                # The refusal's own advice, so that the rest of the script can run.
+                old, new = re.fullmatch(
+                    r"ALTER TABLE (\S+) RENAME TO (\S+)", block.statement
+                ).groups()
+                spark.sql(f"CREATE TABLE {new} DEEP CLONE {old}")
+                spark.sql(f"DROP TABLE {old}")
+                continue
             assert not problem, f"{path}:{block.line}\n{block.statement}\n{problem}"
 
 
@@ -91,9 +95,7 @@ def test_a_table_is_shared_with_delta_rs(server: Server, folder: str, vectors: s
         spark.sql(f"SELECT max(length(text)) FROM {table} VERSION AS OF 0").collect()
 
 
-def test_files_in_a_bucket_are_read_and_copied_once(
-    s3: Server, folder: str, tmp_path: Path
-) -> None:
+def test_files_in_a_bucket_are_read_and_cloned(s3: Server, folder: str, tmp_path: Path) -> None:
     bucket, url = OpenBucket(s3.port), f"s3a://{OPEN_BUCKET}/{folder}"
     pq.write_table(pa.table({"id": [1, 2]}), tmp_path / "file")
     bucket.request("PUT", f"{folder}/plain/day=1/a b.parquet", (tmp_path / "file").read_bytes())
@@ -110,6 +112,38 @@ def test_files_in_a_bucket_are_read_and_copied_once(
     for kind in ("DEEP", "SHALLOW"):
         spark.sql(f"CREATE TABLE local_{kind} {kind} CLONE delta.`{url}/plain`")
         assert rows(spark, f"SELECT sum(id) FROM local_{kind}") == [(3,)]
+
+
+@pytest.mark.parametrize("loader", ["copy", "stream"])
+def test_each_file_in_a_bucket_is_loaded_once(s3, proxied, folder: str, loader: str) -> None:
+    url = f"s3://{OPEN_BUCKET}/{folder}"
+    proxied.sql("CREATE TABLE t (id INT)")
+
+    def load(source: str) -> None:
+        if loader == "copy":
+            proxied.sql(f"COPY INTO t FROM '{url}/{source}' FILEFORMAT = JSON")
+        else:
+            stream = proxied.readStream.schema("id INT").json(f"{url}/in").writeStream
+            stream = stream.option("checkpointLocation", f"{url}/checkpoint")
+            stream.trigger(availableNow=True).toTable("t").awaitTermination()
+
+    for number in range(3):
+        OpenBucket(s3.port).request("PUT", f"{folder}/in/{number}.json", b'{"id": %d}' % number)
+        load(f"in/{number}.json")
+        load("in")
+    assert rows(proxied, "SELECT id FROM t ORDER BY id") == [(0,), (1,), (2,)]
+
+
+def test_a_stream_follows_a_table(server: Server, folder: str) -> None:
+    url = f"{server.url}/{folder}"
+    spark = bayou.connect()
+    options = {"storage_options": server.options}
+    for number in range(2):
+        spark.range(number, number + 1).write.save(f"{url}/from", "delta", "append", **options)
+        stream = spark.readStream.format("delta").load(f"{url}/from").writeStream.format("delta")
+        stream = stream.options(checkpointLocation=f"{url}/checkpoint", **options)
+        stream.trigger(availableNow=True).start(f"{url}/to").awaitTermination()
+    assert rows(spark, f"SELECT id FROM delta.`{url}/to` ORDER BY id") == [(0,), (1,)]
 
 
 def test_only_an_external_table_can_be_renamed(proxied, folder: str) -> None:
