@@ -21,9 +21,15 @@ class Kind:
     python_tests: list[str]
 
 
+def _concurrent_files() -> list[str]:
+    """pytest must not even import the others: delta-rs and Polars crash under TSan as they load."""
+    files = sorted(ROOT.glob("tests/python/test_*.py"))
+    return [str(file) for file in files if "mark.concurrent" in file.read_text()]
+
+
 KINDS = {
     "address": Kind("libasan.so", ["-m", "not unsanitized"]),
-    "thread": Kind("libtsan.so", ["-m", "concurrent and not unsanitized"]),
+    "thread": Kind("libtsan.so", ["-m", "concurrent and not unsanitized", *_concurrent_files()]),
 }
 
 

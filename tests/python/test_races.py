@@ -1,4 +1,7 @@
-"""Writers in several processes. BAYOU_SOAK=1 runs the full size."""
+"""Writers in several processes. BAYOU_SOAK=1 runs the full size.
+
+delta-rs crashes when it is loaded under TSan, so only the test that needs it imports it.
+"""
 
 from __future__ import annotations
 
@@ -15,9 +18,6 @@ from typing import Any
 
 import pyarrow as pa
 import pytest
-from deltalake import DeltaTable
-from deltalake.exceptions import CommitFailedError
-from test_table_files import read_with_delta_rs, rows
 
 import bayou
 from bayou.sql import SparkSession
@@ -26,8 +26,13 @@ pytestmark = pytest.mark.concurrent
 
 WRITERS, TURNS = (8, 50) if os.environ.get("BAYOU_SOAK") else (4, 10)
 KEYS = 12
+TOTALS = "SELECT k, n FROM t WHERE n > 0 ORDER BY k"
 SETTINGS = {"spark.databricks.delta.retentionDurationCheck.enabled": "false"}
 both_modes = pytest.mark.parametrize("vectors", [False, True])
+
+
+def rows(spark: SparkSession, query: str) -> list[tuple[Any, ...]]:
+    return [tuple(row) for row in spark.sql(query).collect()]
 
 
 def create(spark: SparkSession, tmp_path: Path, vectors: bool) -> Path:
@@ -60,6 +65,9 @@ def write_with_bayou(table: Path, writer: int) -> None:
 
 
 def write_with_delta_rs(table: Path, writer: int) -> None:
+    from deltalake import DeltaTable
+    from deltalake.exceptions import CommitFailedError
+
     for keys in plan(writer):
         while True:
             merge = DeltaTable(table).merge(pa.table({"k": keys}), "t.k = s.k", "s", "t")
@@ -93,7 +101,7 @@ def repeat(warehouse: Path, step: str | Callable[[SparkSession], None], stop: Pa
 @contextmanager
 def processes() -> Iterator[ProcessPoolExecutor]:
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["bayou", "deltalake", "pandas", "pyarrow.parquet", "pytest"])
+    context.set_forkserver_preload(["bayou", "pandas", "pyarrow.parquet", "pytest"])
     with ProcessPoolExecutor(WRITERS + 3, context) as pool:
         yield pool
 
@@ -112,10 +120,9 @@ def beside(pool: ProcessPoolExecutor, tmp_path: Path, *steps: Any) -> Iterator[N
     assert all(loop.result() > 0 for loop in loops)
 
 
-def check_totals(spark: SparkSession, table: Path) -> None:
+def check_totals(spark: SparkSession) -> None:
     counts = Counter(key for writer in range(WRITERS) for keys in plan(writer) for key in keys)
-    query = "SELECT k, n FROM t WHERE n > 0 ORDER BY k"
-    assert rows(spark, query) == read_with_delta_rs(table, query) == sorted(counts.items())
+    assert rows(spark, TOTALS) == sorted(counts.items())
     assert rows(spark, "CHECK TABLE t WITH STATISTICS") == []
 
 
@@ -129,7 +136,7 @@ def test_increments_are_exact_beside_a_reader_and_maintenance(
         beside(pool, tmp_path, check_that_it_is_whole, "OPTIMIZE t", "VACUUM t"),
     ):
         list(pool.map(write_with_bayou, [table] * WRITERS, range(WRITERS)))
-    check_totals(spark, table)
+    check_totals(spark)
 
 
 @both_modes
@@ -139,13 +146,16 @@ def test_writers_outlive_a_vacuum_that_retains_nothing(
     table = create(spark, tmp_path, vectors)
     with processes() as pool, beside(pool, tmp_path, "OPTIMIZE t", "VACUUM t RETAIN 0 HOURS"):
         list(pool.map(write_with_bayou, [table] * WRITERS, range(WRITERS)))
-    check_totals(spark, table)
+    check_totals(spark)
 
 
 @both_modes
+@pytest.mark.unsanitized
 def test_increments_are_exact_beside_delta_rs(
     spark: SparkSession, tmp_path: Path, vectors: bool
 ) -> None:
+    from test_table_files import read_with_delta_rs
+
     table = create(spark, tmp_path, vectors)
     with processes() as pool:
         rival = pool.submit(write_with_delta_rs, table, 0)
@@ -153,7 +163,8 @@ def test_increments_are_exact_beside_delta_rs(
             time.sleep(0.01)
         list(pool.map(write_with_bayou, [table] * (WRITERS - 1), range(1, WRITERS)))
         rival.result()
-    check_totals(spark, table)
+    check_totals(spark)
+    assert read_with_delta_rs(table, TOTALS) == rows(spark, TOTALS)
 
 
 @both_modes

@@ -14,7 +14,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
-import polars
 import pyarrow as pa
 import pytest
 
@@ -80,6 +79,8 @@ def test_arrow_data_is_freed_with_its_last_frame(spark: SparkSession) -> None:
 
 
 def test_polars_goes_in_and_out(spark: SparkSession) -> None:
+    import polars  # Not at the top, since it crashes under TSan.
+
     given = polars.DataFrame({"n": [1, None], "text": ["a" * 20, None], "list": [[1.5], []]})
     assert spark.createDataFrame(given).toPolars().equals(given)
 

@@ -268,7 +268,6 @@ def test_a_merge_larger_than_the_memory_limit_spills(spark, mode):
 
 
 @pytest.mark.parametrize("mode", ["rewrite", "vectors"])
-@pytest.mark.concurrent
 def test_racing_writers_lose_no_increment_and_insert_a_key_once(spark, tmp_path, mode):
     create(spark, mode)
 
