@@ -39,7 +39,8 @@ def _options(reports: Path, finds_leaks: bool) -> dict[str, str]:
     return {
         "ASAN_OPTIONS": f"{common}:detect_leaks={finds_leaks:d}",
         "UBSAN_OPTIONS": f"{common}:print_stacktrace=1",
-        "TSAN_OPTIONS": f"{common}:die_after_fork=0",
+        # At a fork, DuckDB's allocator holds more locks than the deadlock detector can follow.
+        "TSAN_OPTIONS": f"{common}:die_after_fork=0:detect_deadlocks=0",
     }
 
 
