@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "base/calendar.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "streaming/entry_commit.h"
@@ -12,8 +13,9 @@
 namespace bayou::streaming {
 namespace {
 
-// Nobody else looks after the journal.
-constexpr int64_t kBatchesBetweenVacuums = 500;
+// Nobody else looks after the journal. The time of this file in it is that of its last VACUUM.
+constexpr char kVacuumMark[] = "/_last_vacuum";
+constexpr int64_t kMillisBetweenVacuums = int64_t{6} * 3600 * 1000;
 constexpr char kRetention[] = "interval 1 day";
 
 class FunctionSink final : public Sink {
@@ -50,13 +52,23 @@ class FunctionSink final : public Sink {
 
     // Work that is done is recorded even if the query has been stopped meanwhile.
     const bool is_ours = Commit(Entry::Kind::kDone, batch, ledger, std::make_shared<Workers>());
-    if (is_ours && (batch_id + 1) % kBatchesBetweenVacuums == 0) {
-      commands::Execute(host_.session, {ast::Vacuum{place_.name}}, {}, 0, {host_.workers});
-    }
+    if (is_ours) VacuumIfDue();
     return {.is_committed = is_ours};
   }
 
  private:
+  void VacuumIfDue() {
+    store::ObjectStore& store = *host_.session.warehouse().store();
+    const std::string mark = place_.root + kVacuumMark;
+    if (!vacuumed_millis_) {
+      vacuumed_millis_ = store.Stat(mark).value_or(store::ObjectInfo()).modified_millis;
+    }
+    if (NowMillis() < *vacuumed_millis_ + kMillisBetweenVacuums) return;
+    commands::Execute(host_.session, {ast::Vacuum{place_.name}}, {}, 0);
+    store.Put(mark, {});
+    vacuumed_millis_ = NowMillis();
+  }
+
   bool Commit(Entry::Kind kind, const MicroBatch& batch, Ledger& ledger,
               const std::shared_ptr<Workers>& workers) {
     EntryCommit commit(host_, ledger, kind, batch.ranges);
@@ -69,6 +81,7 @@ class FunctionSink final : public Sink {
   const BatchFunction function_;
   const bool is_temporary_;
   commands::TablePlace place_;
+  std::optional<int64_t> vacuumed_millis_;
 };
 
 }  // namespace

@@ -40,6 +40,8 @@ struct Range {
 struct Slice {
   Range range;
   std::shared_ptr<const engine::Source> rows;
+  // Known to have no rows, though the range may move the offset.
+  bool is_empty = false;
 };
 
 enum class Extent {

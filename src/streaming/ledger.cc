@@ -13,6 +13,7 @@ namespace {
 using commands::state::Header;
 
 constexpr char kFormatVersion[] = "1";
+constexpr int64_t kMaxCommitsOnTop = 100;
 
 enum FileColumn : size_t { kPath, kInput, kSize, kBatch };
 
@@ -53,10 +54,20 @@ void Ledger::Load(const commands::OpenTable& table, Context& context) {
   const auto stored =
       id_ && table.snapshot ? table.snapshot->FindTransaction(id_->app_id) : std::nullopt;
   has_version_ = stored && stored->version >= id_->version;
-  if (has_version_) return;
+  if (has_version_ || (loaded_ && loaded_ == table.snapshot)) return;
 
   Header header = commands::state::ReadHeader(table, name_, context);
-  if (header == header_) return;
+  if (header != header_) Adopt(std::move(header), table, context);
+  loaded_ = table.snapshot;
+  if (loaded_ && !header_version_) header_version_ = loaded_->version();
+}
+
+bool Ledger::is_buried() const {
+  return !header_.empty() && loaded_ && header_version_ &&
+         loaded_->version() - *header_version_ > kMaxCommitsOnTop;
+}
+
+void Ledger::Adopt(Header header, const commands::OpenTable& table, Context& context) {
   if (!header.empty() && header["format"] != kFormatVersion) {
     Fail("UNSUPPORTED_FEATURE", "The state '{}' of {} needs a newer bayou.", name_,
          table.place.ToString());
@@ -74,6 +85,8 @@ void Ledger::Load(const commands::OpenTable& table, Context& context) {
 
 void Ledger::ReadHeader(const Header& header) {
   header_ = header;
+  loaded_.reset();
+  header_version_.reset();
   batch_id_ = header.empty() ? 0 : NumberIn(header, "batch");
   planned_.reset();
   if (header.contains("planned")) planned_.emplace();

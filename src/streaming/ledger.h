@@ -36,6 +36,8 @@ class Ledger {
   // the state on, and RESTORE may have moved it back.
   void Load(const commands::OpenTable& table, Context& context);
 
+  const std::optional<TransactionId>& transaction() const { return id_; }
+
   // The rest is as of Load and Accept.
   int64_t batch_id() const { return batch_id_; }
   // That of the last entry, or empty.
@@ -45,6 +47,9 @@ class Ledger {
   const std::optional<std::vector<Range>>& planned() const { return planned_; }
   // Whether the table holds the stream's txnVersion.
   bool has_version() const { return has_version_; }
+  // Whether other writers have made many commits since the last entry. Load reads all of those, so
+  // an idle stream should add an entry.
+  bool is_buried() const;
 
   // Whether `write`'s table still agrees, so that an entry may follow.
   bool IsCurrent(const commands::OpenTable& table, delta::Transaction& transaction,
@@ -56,6 +61,7 @@ class Ledger {
 
  private:
   commands::state::Header HeaderAfter(const Entry& entry) const;
+  void Adopt(commands::state::Header header, const commands::OpenTable& table, Context& context);
   void ReadHeader(const commands::state::Header& header);
   void ReadFiles(const commands::OpenTable& table, Context& context);
 
@@ -67,6 +73,9 @@ class Ledger {
   std::vector<Cursor> cursors_;
   std::optional<std::vector<Range>> planned_;
   bool has_version_ = false;
+  delta::SnapshotPtr loaded_;
+  // The version of the table in which Load first saw `header_`.
+  std::optional<int64_t> header_version_;
 };
 
 }  // namespace bayou::streaming

@@ -18,6 +18,7 @@ namespace bayou::streaming {
 struct MicroBatch {
   std::vector<Range> ranges;
   ViewPtr rows;
+  bool has_input = false;  // If not, the batch only moves offsets.
   bool has_table = false;  // Whether the ledger had one when the batch was planned.
 };
 

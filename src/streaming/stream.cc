@@ -113,8 +113,8 @@ std::optional<BatchProgress> Stream::RunBatch(Extent extent) {
            sink_->place().ToString(), ledger_->batch_id());
     } else {
       const std::vector<Slice> slices = ReadSlices(extent, context);
-      bool is_due =
-          is_numbered_ || ledger_->planned() || (!has_table && sink_->is_created_by_first_batch());
+      bool is_due = is_numbered_ || ledger_->planned() || ledger_->is_buried() ||
+                    (!has_table && sink_->is_created_by_first_batch());
       for (size_t i = 0; i < slices.size(); ++i) {
         is_due |= slices[i].range.end != ledger_->cursor(i).offset;
       }
@@ -145,6 +145,7 @@ std::optional<BatchProgress> Stream::Deliver(const std::vector<Slice>& slices, b
   std::map<const engine::Source*, ViewPtr> views;
   for (size_t i = 0; i < slices.size(); ++i) {
     batch.ranges.push_back(slices[i].range);
+    batch.has_input |= !slices[i].is_empty;
     views[inputs_[i].get()] = counted.emplace_back(*inputs_[i], slices[i]).view();
   }
   batch.rows = Substitute(rows_, views);
@@ -164,7 +165,8 @@ std::optional<BatchProgress> Stream::Deliver(const std::vector<Slice>& slices, b
 }
 
 BatchProgress Stream::Skip() {
-  BatchProgress progress{.batch_id = ledger_->batch_id(), .output_rows = 0, .skipped = true};
+  BatchProgress progress{
+      .batch_id = ledger_->transaction()->version, .output_rows = 0, .skipped = true};
   for (size_t i = 0; i < readers_.size(); ++i) {
     readers_[i]->OnSkipped();
     progress.sources.push_back({inputs_[i]->description()});

@@ -102,7 +102,13 @@ class StatementSink final : public Sink {
 
   Delivery Deliver(const MicroBatch& batch, Ledger& ledger) override {
     EntryCommit commit(host_, ledger, Entry::Kind::kWritten, batch.ranges);
-    Run(host_, statement_, batch, commit);
+    // On no rows, an overwrite or a NOT MATCHED BY SOURCE would empty the table.
+    if (batch.has_input || !batch.has_table) {
+      Run(host_, statement_, batch, commit);
+    } else {
+      commit.ShowAsStreamingUpdate();
+      commands::CommitRecordAlone(host_.session, host_.workers, place_.name, commit, "");
+    }
     return commit.delivery();
   }
 

@@ -45,3 +45,8 @@ def test_bayou_and_delta_rs_agree_on_a_job(tmp_path: Path) -> None:
 
 def test_a_job_leaves_the_same_rows_under_the_memory_limit(tmp_path: Path) -> None:
     assert "| delete " in run_bench(tmp_path, "bench.growth", "--jobs=delete", "--modes=rewrite")
+
+
+def test_the_streams_run_and_leave_their_rows() -> None:
+    command = [sys.executable, "-m", "bench.streams", "--late=15", "--runs=1"]
+    assert "| foreach-batch " in subprocess.check_output(command, cwd=ROOT, text=True)

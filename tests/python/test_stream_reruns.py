@@ -7,6 +7,8 @@ import reruns
 
 from bayou.sql import SparkSession
 
+pytestmark = pytest.mark.concurrent
+
 BATCHES = 12
 ROWS = 3
 
@@ -28,6 +30,7 @@ writer.start(txnAppId="job").awaitTermination()
 # Run twice on one batch, it would delete those rows.
 MERGE = """MERGE INTO target USING batch ON target.id = batch.id
            WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT *"""
+CHANGES = "APPLY CHANGES INTO target FROM batch KEYS (id) SEQUENCE BY id STORED AS SCD TYPE 2"
 FROM_START = "startingVersion=0"
 
 
@@ -52,6 +55,7 @@ def prepare(spark: SparkSession, tmp_path: Path, kind: str) -> reruns.Job:
         "files": [named, f"--from={landing}", "--from-format=json", "--into=target"],
         "numbered": [named, "--txn-version=1", *table],
         "merge": [named, "--from=source", f"--each={MERGE}"],
+        "changes": [named, "--from=source", f"--each={CHANGES}"],
     }
     limit = "--read-option=maxFilesPerTrigger=1"
     return reruns.cli_job(warehouse, limit, *arguments[kind], command="stream")
@@ -61,7 +65,7 @@ def check(spark: SparkSession) -> None:
     assert sorted(row.id for row in spark.table("target").collect()) == list(range(BATCHES * ROWS))
 
 
-KINDS = ["snapshot", "feed", "files", "numbered", "merge", "iterator", "function"]
+KINDS = ["snapshot", "feed", "files", "numbered", "merge", "changes", "iterator", "function"]
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -344,6 +344,33 @@ def test_a_retried_function_sees_the_same_rows_under_the_same_id(spark, source, 
     assert seen == [(0, [1]), (1, [2]), (1, [2]), (2, [3])]
 
 
+def test_a_statement_runs_only_on_input_and_may_create_its_table(spark, source):
+    def run(statement: str, name: str) -> None:
+        writer = source().writeStream.foreachBatchSql(statement).trigger(availableNow=True)
+        writer.start(txnAppId=name).awaitTermination()
+
+    spark.sql("CREATE TABLE latest (id BIGINT)")
+    for change in ["INSERT INTO source VALUES (1), (2)", "OPTIMIZE source"]:
+        spark.sql(change)
+        run("APPLY CHANGES INTO target FROM batch KEYS (id) SEQUENCE BY id", "changes")
+        run("INSERT OVERWRITE latest SELECT max(id) FROM batch", "latest")
+        assert (ids(spark), ids(spark, "latest")) == ([0, 1, 2], [2])
+
+
+def test_an_idle_stream_renews_its_offsets_on_a_busy_table(spark, source):
+    query = source().writeStream.option("txnAppId", "job").toTable("target")
+    query.processAllAvailable()
+    for version in range(101):
+        spark.sql(
+            f"DELETE FROM target WITH (txnAppId = 'other', txnVersion = {version}) WHERE false"
+        )
+    query.processAllAvailable()
+    query.stop()
+    assert [batch.numInputRows for batch in query.recentProgress] == [2, 0]
+    catch_up(source())
+    assert ids(spark) == [0, 1]
+
+
 def test_a_function_may_stop_its_own_query_and_is_not_run_again(spark, source):
     started, seen = threading.Event(), []
 

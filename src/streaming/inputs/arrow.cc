@@ -166,7 +166,8 @@ class ArrowReader final : public Reader {
     }
     Gather(extent, context);
     return {{ToOffset(backlog_.start()), ToOffset(backlog_.end())},
-            backlog_.RowsUpTo(backlog_.end().rows)};
+            backlog_.RowsUpTo(backlog_.end().rows),
+            /*is_empty=*/backlog_.start() == backlog_.end()};
   }
 
   Slice Reread(const Range& range, Context& context) override {

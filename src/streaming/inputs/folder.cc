@@ -84,7 +84,8 @@ class FolderReader final : public Reader {
 
   Slice Open(Range range, Context& context) const {
     auto rows = commands::ReadFiles(folder_.read, range.new_files, context);
-    return {std::move(range), std::move(rows)};
+    const bool is_empty = range.new_files.empty();
+    return {std::move(range), std::move(rows), is_empty};
   }
 
   const Folder& folder_;

@@ -41,7 +41,8 @@ class RateReader final : public Reader {
           value / rows_per_second_ * 1000 + value % rows_per_second_ * 1000 / rows_per_second_;
       rows.Add({origin_micros + millis * 1000, value});
     }
-    return {range, engine::MakeBatchSource(rows.schema, std::move(rows.batch))};
+    return {range, engine::MakeBatchSource(rows.schema, std::move(rows.batch)),
+            /*is_empty=*/range.start == range.end};
   }
 
  private:

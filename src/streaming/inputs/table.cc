@@ -69,7 +69,7 @@ class TableReader final : public Reader {
     }
     // A stream that feeds its own source would otherwise commit offsets for ever.
     if (is_idle && end.version == start.version + 1) end = start;
-    return {{ToOffset(start), ToOffset(end)}, stream_.log.Open(std::move(files), context)};
+    return Open({ToOffset(start), ToOffset(end)}, std::move(files), context);
   }
 
   Slice Reread(const Range& range, Context& context) override {
@@ -83,10 +83,15 @@ class TableReader final : public Reader {
         files.push_back(all[at.index]);
       }
     }
-    return {range, stream_.log.Open(std::move(files), context)};
+    return Open(range, std::move(files), context);
   }
 
  private:
+  Slice Open(Range range, std::vector<delta::FileChange> files, Context& context) const {
+    const bool is_empty = files.empty();
+    return {std::move(range), stream_.log.Open(std::move(files), context), is_empty};
+  }
+
   Offset ToOffset(const Position& position) const {
     return {{"reservoirId", table_.definition().metadata().id},
             {"reservoirVersion", std::to_string(position.version)},
