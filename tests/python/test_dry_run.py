@@ -34,6 +34,7 @@ WRITES = {
         WHEN NOT MATCHED BY SOURCE AND t.id < 3 THEN UPDATE SET name = 'new'""": (0, 2, 1),
     f"""APPLY CHANGES INTO t FROM {SOURCE} KEYS (id)
         APPLY AS DELETE WHEN id = 16 SEQUENCE BY part""": (4, 4, 1),
+    "COPY INTO t FROM '{folder}/in' FILEFORMAT = JSON": (1, 0, 0),
     f"CREATE OR REPLACE TABLE t AS {SOURCE}": (9, 0, 19),
     "CREATE OR REPLACE TABLE t DEEP CLONE other": (1, 0, 19),
     "RESTORE t TO VERSION AS OF 0": (1, 0, 0),
