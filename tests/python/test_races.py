@@ -101,7 +101,8 @@ def repeat(warehouse: Path, step: str | Callable[[SparkSession], None], stop: Pa
 @contextmanager
 def processes() -> Iterator[ProcessPoolExecutor]:
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["bayou", "pandas", "pyarrow.parquet", "pytest"])
+    # Not pyarrow, which starts threads: TSan cannot follow a fork after that.
+    context.set_forkserver_preload(["bayou", "pytest"])
     with ProcessPoolExecutor(WRITERS + 3, context) as pool:
         yield pool
 
