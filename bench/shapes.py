@@ -37,5 +37,8 @@ SHAPES = {
         Shape("small-files", appends=2000),
         Shape("by-bayou", writer="bayou"),
         Shape("by-spark", writer="spark"),
+        Shape("events", key="composite", nested=True, codec="ZSTD", appends=3),
+        Shape("accounts", key="string", nulls=True, extra_columns=24, appends=40),
+        Shape("tenants", key="composite", partition_by=("order_status",), writer="bayou"),
     ]
 }
