@@ -188,6 +188,12 @@ def test_a_table_without_columns_gets_those_of_the_files(spark: SparkSession, in
     assert rows(spark, "bare")[0] == (1, "00501", date(2024, 1, 2), "1,5")
 
 
+def test_a_record_is_never_taken_for_a_header(spark: SparkSession, inbox: Path) -> None:
+    save(inbox, {"a.csv": "id,name\n1,a\n", "b.csv": "2,b\n3,c\n"})
+    with pytest.raises(PySparkException, match=r"b.csv: Its header '2,b' names none"):
+        copy(spark, inbox, "CSV COPY_OPTIONS (mergeSchema = true)")
+
+
 def test_validate_checks_and_changes_nothing(spark: SparkSession, inbox: Path) -> None:
     spark.sql("ALTER TABLE t ADD CONSTRAINT small CHECK (id < 3)")
     before = sorted(folder_of(spark).rglob("*"))

@@ -269,6 +269,9 @@ def test_read_files_finds_the_layout_and_the_types(spark: SparkSession, tmp_path
     frame = spark.sql(f"SELECT * FROM read_files('{tmp_path}/a.csv', {chosen})")
     assert frame.collect() == [(row[3], row[0]) for row in ROWS]
 
+    (tmp_path / "a.csv").write_text("n;price\n1;1,5\n2;2,5\n")
+    assert spark.sql(f"SELECT * FROM read_files('{tmp_path}/a.csv')").columns == ["n", "price"]
+
     (tmp_path / "a.csv").write_text("1,5;2,5;3\n")
     with pytest.raises(PySparkException, match="separator may be ',' or ';'"):
         spark.sql(f"SELECT * FROM read_files('{tmp_path}/a.csv', header => false)")

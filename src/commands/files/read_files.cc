@@ -84,6 +84,7 @@ class SourceMaker {
     format.rejects = read_.rejects;
     // Where bad records never stay, a column of that name is data like any other.
     if (format.is_careful() && !format.keeps_bad_records()) format.corrupt_column.clear();
+    format.wants_known_name = format.is_careful() && !typed_.empty();
     format.reads_ahead = read_.reads_ahead;
     format.wants_all_keys = read_.wants_all_keys;
     for (const Field& field : read_.expected.empty() ? typed_ : read_.expected) {

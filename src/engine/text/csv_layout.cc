@@ -32,7 +32,9 @@ size_t CountFilled(Fields fields) {
 struct Trial {
   Fields first() const { return sample.FieldsOf(sample.records[start]); }
   size_t width() const { return sample.records.empty() ? 0 : first().size(); }
-  auto rank() const { return std::tuple(known_names, has_width, width() > 1, -misfits); }
+  auto rank() const {
+    return std::tuple(known_names, has_width, width() > 1, -misfits, -static_cast<int>(start));
+  }
 
   std::unique_ptr<const CsvSplitter> splitter;
   CsvRecords sample;
@@ -213,6 +215,11 @@ class LayoutFinder {
     if (first.has_stray_quote) Refuse("Its header {} has a stray quote.", ShowText(first.text));
     if (format_.is_careful() && !IsValidUtf8(first.text)) {
       Refuse("Its header is not UTF-8. Set the option encoding.");
+    }
+
+    if (format_.wants_known_name && !csv_.by_position && trial.known_names == 0) {
+      Refuse("Its header {} names none of the columns. If it has no header, load it BY POSITION.",
+             ShowText(first.text));
     }
 
     Fields cells = trial.first();

@@ -83,6 +83,7 @@ struct TextFormat {
   CsvOptions csv;
   // Names by which to tell a header from a title above it.
   std::vector<std::string> known_names;
+  bool wants_known_name = false;  // Whether a header without any is taken for data, and refused.
 };
 
 }  // namespace bayou::engine
