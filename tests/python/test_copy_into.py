@@ -88,6 +88,15 @@ def test_a_changed_file_is_reported_and_loads_only_by_force(
     assert ids(spark) == [1, 2, 3]
 
 
+def test_a_transaction_id_holds_even_against_force(spark: SparkSession, inbox: Path) -> None:
+    save(inbox, {"a.csv": "id\n1\n"})
+    statement = f"COPY INTO t FROM '{inbox}' FILEFORMAT = CSV COPY_OPTIONS (force = true"
+    for _ in range(2):
+        spark.sqlScript(f"{statement}); {statement})", txnAppId="script", txnVersion=1)
+        spark.sql(f"{statement}, txnAppId = 'alone', txnVersion = 1)")
+    assert ids(spark) == [1, 1, 1]
+
+
 def test_files_and_pattern_choose(spark: SparkSession, inbox: Path) -> None:
     names = ["a1.csv", "a2.csv", "b3.csv", "old/4.csv", "new/5.csv", "c6.txt"]
     save(inbox, {name: f"id\n{number}\n" for number, name in enumerate(names, 1)})

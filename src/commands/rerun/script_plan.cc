@@ -24,7 +24,7 @@ std::optional<ast::Name> TargetOfNode(const Node& node) {
   } else if constexpr (kIsOneOf<Node, ast::CreateTable, ast::CloneTable>) {
     return node.name;
   } else if constexpr (kIsOneOf<Node, ast::Truncate, ast::AlterTable, ast::AlterState, ast::Restore,
-                                ast::Optimize, ast::Reorg, ast::Vacuum>) {
+                                ast::Optimize, ast::Reorg, ast::Vacuum, ast::CopyInto>) {
     return node.table;
   } else if constexpr (kIsOneOf<Node, ast::ConvertToDelta>) {
     const std::optional<std::string> folder = PathOf(node.table, "parquet");
