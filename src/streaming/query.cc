@@ -20,9 +20,13 @@ constexpr milliseconds kLongestWait = std::chrono::hours(24 * 365 * 100);
 
 milliseconds ParseInterval(const std::string& text) {
   if (text.empty()) return {};
-  constexpr char kName[] = "processingTime";
-  const int64_t millis = delta::DurationProperty({{kName, text}}, kName).value();
-  return std::min(milliseconds(millis), kLongestWait);
+  try {
+    const int64_t millis = delta::DurationProperty({{"interval", text}}, "interval").value();
+    return std::min(milliseconds(millis), kLongestWait);
+  } catch (const Error&) {
+    Fail("INVALID_INTERVAL_FORMAT", "'{}' is no trigger interval. Give one such as '10 seconds'.",
+         text);
+  }
 }
 
 }  // namespace
