@@ -54,7 +54,9 @@ TEST(Parser, SaysWhereTheErrorIs) {
   } catch (const Error& error) {
     EXPECT_STREQ(error.what(),
                  "[PARSE_SYNTAX_ERROR] Syntax error at ')': expected an expression "
-                 "(line 2, column 9).");
+                 "(line 2, column 9).\n"
+                 "    'é' + ) FROM t\n"
+                 "          ^");
   }
   EXPECT_EQ(ErrorOf("SELECT 'open"), "PARSE_SYNTAX_ERROR");
   EXPECT_EQ(ErrorOf("SELECT 1 /* a /* b */"), "UNCLOSED_BRACKETED_COMMENT");
