@@ -40,7 +40,7 @@ Buffer Copy(Bytes bytes) {
 }
 
 std::optional<ObjectInfo> Inspect(const Place& place) {
-  const ObjectInfo folder{.is_folder = true};
+  ObjectInfo folder{.is_folder = true};
   const Request listing = Request::ListFirst(place, place.key);
   if (place.key.empty()) {
     listing.Check();

@@ -34,7 +34,8 @@ class BatchFold {
       if (starts_key || !events_.empty()) Add(event);
       previous = event;
     }
-    while (!events_.empty() && ++batch < timeline_.events.size() && Continue(Load(batch))) {
+    for (++batch; !events_.empty() && batch < timeline_.events.size(); ++batch) {
+      if (!Continue(Load(batch))) break;
     }
     EndKey();
     return decisions_.Finish();

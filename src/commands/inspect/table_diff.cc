@@ -105,7 +105,7 @@ std::string CancelEqualRows(const std::string& gone, const std::string& come,
 }
 
 std::string ChangeType(const std::string& keys) {
-  const std::string plain = "CASE side WHEN 1 THEN 'insert' ELSE 'delete' END";
+  std::string plain = "CASE side WHEN 1 THEN 'insert' ELSE 'delete' END";
   if (keys.empty()) return plain;
   return Format(
       "CASE WHEN count(*) OVER (PARTITION BY {0}) = 2 AND sum(side) OVER (PARTITION BY {0}) = 0 "

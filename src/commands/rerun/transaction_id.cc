@@ -100,7 +100,7 @@ std::optional<TransactionId> ParseTransactionId(const std::optional<std::string>
          "txnAppId and txnVersion go together: give both, or neither.");
   }
   if (!app_id) return std::nullopt;
-  const TransactionId id{*app_id, ParseWholeNumber("txnVersion", *version)};
+  TransactionId id{*app_id, ParseWholeNumber("txnVersion", *version)};
   CheckTransactionId(id);
   return id;
 }

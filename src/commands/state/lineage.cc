@@ -129,7 +129,7 @@ class Resolver {
     std::optional<Manifest> manifest = folder_.Read(number);
     if (!manifest) return Lost(Format("Its file {} is gone.", folder_.ManifestPath(number)));
 
-    const Resolved state{*std::move(manifest), number};
+    Resolved state{*std::move(manifest), number};
     auto infos = ReadBackwards(delta::ReadCommitInfo, state.manifest.read_version);
     for (int64_t version = snapshot_.version(); version > state.manifest.read_version; --version) {
       workers_.CheckCancelled();

@@ -72,7 +72,7 @@ bool Read(ondemand::value value, bool relaxed, int depth, Json& json) {
     // Nothing follows the array that ParseBuffer adds.
     const char* end = nullptr;
     if (depth > 0 && value.current_location().get(end)) return false;
-    if (depth > 0) json.text = TrimBlanks({token.data(), end});
+    if (depth > 0) json.text = TrimBlanks({token.begin(), end});
     return true;
   }
   if (token[0] != '"') return ReadWord(token, relaxed, json);

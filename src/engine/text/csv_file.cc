@@ -210,7 +210,7 @@ class CsvDecoder final : public BlockDecoder {
       Fail("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
            "{}, line {}: A stray quote leaves it open where the record ends. If the file doubles "
            "the quotes inside a field, set the option escape to '\"'.",
-           file_.path, block_->LineAt(record.text.data()));
+           file_.path, block_->LineAt(record.text.begin()));
     }
     SplitLikeSpark(records_, record, dialect);
   }
@@ -295,7 +295,7 @@ class CsvDecoder final : public BlockDecoder {
   size_t RejectFaults(std::span<Column* const> columns) {
     for (auto& [record, fault] : faults_) {
       const std::string_view text = records_.records[record].text;
-      format_.Reject({file_.path, block_->LineAt(text.data()), std::move(fault.column),
+      format_.Reject({file_.path, block_->LineAt(text.begin()), std::move(fault.column),
                       std::move(fault.reason), RepairUtf8(text)});
     }
     std::vector<uint32_t> kept;

@@ -60,7 +60,7 @@ class LayoutFinder {
       const CsvDialect dialect = trial.splitter->dialect();
       trial = Try(dialect.separator, dialect.escape, /*trims_start=*/true);
     }
-    CsvLayout layout{.width = trial.width(), .data_start = Offset(head_.data())};
+    CsvLayout layout{.width = trial.width(), .data_start = Offset(head_.begin())};
     if (!trial.sample.records.empty()) Describe(trial, layout);
     layout.splitter = std::move(trial.splitter);
     layout.sample = std::move(trial.sample);

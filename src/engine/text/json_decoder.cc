@@ -205,7 +205,7 @@ class JsonDecoder final : public BlockDecoder {
 
   bool Tolerates(std::string_view record, Fault& fault) {
     if (format_.keeps_bad_records()) return true;
-    format_.Reject({file_.path(), block_->LineAt(record.data()), std::move(fault.column),
+    format_.Reject({file_.path(), block_->LineAt(record.begin()), std::move(fault.column),
                     std::move(fault.reason), RepairUtf8(record)});
     return false;
   }

@@ -114,7 +114,7 @@ bool ValueReader::ReadMoment(std::string_view text, Target target, const Spellin
 
 std::string ValueReader::Explain(std::string_view text, const DataType& type) const {
   const std::string shown = ShowText(text);
-  const std::string misfit = Format("{} is not of the type {}.", shown, ToUpper(type.ToString()));
+  std::string misfit = Format("{} is not of the type {}.", shown, ToUpper(type.ToString()));
   text = TrimBlanks(text);
   if (IsMoment(type)) {
     const std::string_view option = PatternOptionFor(type);
