@@ -57,7 +57,6 @@ class CsvSplitter::Walk {
         machine_(*splitter.machine_),
         next_(text.data()),
         end_(text.data() + text.size()),
-        stops_(text, {dialect_.separator[0], dialect_.quote, dialect_.escape, '\n', '\r'}),
         out_(out) {}
 
   std::string_view rest() const { return {next_, end_}; }
@@ -71,7 +70,7 @@ class CsvSplitter::Walk {
 
     const char* start = next_;
     const size_t first_field = out_.fields.size();
-    const bool regular = TakeFields();
+    const bool regular = TakePlainFields() || TakeFields();
     if (!regular) next_ += FirstLineEnd(rest());
     out_.records.push_back(
         {{start, next_}, first_field, out_.fields.size() - first_field, !regular});
@@ -81,9 +80,47 @@ class CsvSplitter::Walk {
  private:
   bool IsComment(char byte) const { return byte == dialect_.comment && byte != '\0'; }
 
+  // No other byte moves the machine on from inside a field.
+  ByteFinder FindStops() const {
+    return {rest(), {dialect_.separator[0], dialect_.quote, dialect_.escape, '\n', '\r'}};
+  }
+
+  // Takes fields that need no machine, since they hold none of its bytes but a pair of quotes
+  // around them. Stops at the record's line end and returns true, or stops at the start of another
+  // field.
+  bool TakePlainFields() {
+    if (dialect_.separator.size() > 1 || dialect_.trims_start || dialect_.trims_end) return false;
+    const char separator = dialect_.separator[0];
+    const char quote = dialect_.quote;
+    const char* const end = end_;
+    ByteFinder stops = FindStops();
+    for (const char* field = next_;;) {
+      const char* after = stops.Take();
+      std::string_view text(field, after);
+      if (text.empty() && after < end && *after == quote && quote != '\0') {
+        const char* closing = stops.Take();
+        after = stops.Take();
+        if (after != closing + 1 || *closing != quote) break;
+        text = {field + 1, closing};
+      } else if (text.empty()) {
+        text = {};
+      }
+      if (after == end || (*after != separator && !IsLineEnd(*after))) break;
+
+      out_.fields.emplace_back(text.data(), text.size());
+      if (*after != separator) {
+        next_ = after;
+        return true;
+      }
+      next_ = field = after + 1;
+    }
+    return false;
+  }
+
   // Stops at the record's line end and returns true, or stops where a quote goes wrong.
   bool TakeFields() {
     const size_t separator_size = dialect_.separator.size();
+    ByteFinder stops = FindStops();
     const char* place = next_;
     const char* field = place;
     size_t quotes = 0;  // The field's quotes and escapes, but for those that close.
@@ -92,7 +129,7 @@ class CsvSplitter::Walk {
     while (place < end_ && regular) {
       const CSVState before = std::exchange(state, machine_.Next(state, *place));
       if (state == CSVState::STANDARD) {
-        place = stops_.Next(place + 1);
+        place = stops.TakeFrom(place + 1);
       } else if (state == CSVState::DELIMITER) {
         ++place;
         regular = AddField({field, place - separator_size}, std::exchange(quotes, 0));
@@ -103,7 +140,7 @@ class CsvSplitter::Walk {
         regular = false;
       } else if (state == CSVState::QUOTED) {
         quotes += IsInQuotes(before) && before != CSVState::ESCAPE ? 0 : 1;
-        place = stops_.Next(place + 1);
+        place = stops.TakeFrom(place + 1);
       } else {
         ++place;
       }
@@ -163,7 +200,6 @@ class CsvSplitter::Walk {
   const Machine& machine_;
   const char* next_;
   const char* end_;
-  ByteFinder stops_;  // No other byte moves the machine on from inside a field.
   CsvRecords& out_;
 };
 
