@@ -102,12 +102,16 @@ class Driver:
     def _upsert(self, rows: Any, keys: list[str]) -> None:
         """Tries again after each conflict, as its users must."""
         while True:
+            version = self._table.version()
             merge = self._merge(rows, keys).when_matched_update_all().when_not_matched_insert_all()
             try:
                 merge.execute()
                 return
             except CommitFailedError:
                 self._table.update_incremental()
+                # It refuses a table feature with the same error.
+                if self._table.version() == version:
+                    raise
 
     def _merge(self, rows: Any, keys: list[str]) -> TableMerger:
         # Only a source that is not streamed lets it skip files.
