@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 from bayou.sql import DataFrame, Window, functions
@@ -20,17 +21,17 @@ class Driver(bayou.Driver):
             case ApplyChanges(source, keys):
                 self._apply_changes(read(source), keys)
             case Delete(condition):
-                self._target().delete(condition)
+                self._target.delete(condition)
             case Update(assignments, condition):
-                self._target().update(condition, assignments)
+                self._target.update(condition, assignments)
             case Append(source):
                 read(source).write.format("delta").mode("append").save(self.path)
             case Load():
                 self.append_text(operation)
             case Optimize([]):
-                self._target().optimize().executeCompaction()
+                self._target.optimize().executeCompaction()
             case Optimize(columns):
-                self._target().optimize().executeZOrderBy(columns)
+                self._target.optimize().executeZOrderBy(columns)
 
     def commit_rows(self, rows: Any, keys: list[str] | None) -> None:
         if keys is None:
@@ -38,11 +39,12 @@ class Driver(bayou.Driver):
         else:
             self._upsert(self.session.createDataFrame(rows), keys)
 
+    @cached_property
     def _target(self) -> DeltaTable:
         return DeltaTable.forPath(self.session, self.path)
 
     def _merge(self, source: DataFrame, keys: list[str]) -> DeltaMergeBuilder:
-        return self._target().alias("t").merge(source.alias("s"), equal_keys(keys))
+        return self._target.alias("t").merge(source.alias("s"), equal_keys(keys))
 
     def _upsert(self, source: DataFrame, keys: list[str]) -> None:
         self._merge(source, keys).whenMatchedUpdateAll().whenNotMatchedInsertAll().execute()
