@@ -12,7 +12,7 @@ from pathlib import Path
 import toolchain
 
 ROOT = Path(__file__).resolve().parent.parent
-TSAN_EXCEPTIONS = ROOT / "tools" / "tsan.supp"
+SUPPRESSED = ROOT / "tools" / "tsan.supp"
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def _options(reports: Path, finds_leaks: bool) -> dict[str, str]:
         "ASAN_OPTIONS": f"{common}:detect_leaks={finds_leaks:d}",
         "UBSAN_OPTIONS": f"{common}:print_stacktrace=1",
         # At a fork, DuckDB's allocator holds more locks than the deadlock detector can follow.
-        "TSAN_OPTIONS": f"{common}:die_after_fork=0:detect_deadlocks=0:suppressions={TSAN_EXCEPTIONS}",
+        "TSAN_OPTIONS": f"{common}:die_after_fork=0:detect_deadlocks=0:suppressions={SUPPRESSED}",
     }
 
 
