@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import reruns
-from deltalake import DeltaTable
 
 from bayou.errors import PySparkException
 from bayou.sql import Row, SparkSession
@@ -52,6 +51,8 @@ def folder_of(spark: SparkSession) -> Path:
 
 
 def test_each_file_loads_once(spark: SparkSession, inbox: Path) -> None:
+    from deltalake import DeltaTable  # Not at the top, since it crashes under TSan.
+
     assert copy(spark, inbox).num_inserted_rows == 0
     save(inbox, {"a.csv": "id,name\n1,a\n", "_SUCCESS": "x", ".b.csv": "x", "late.csv": ""})
     assert tuple(copy(spark, inbox)) == (1, 1, 0, 1, 0, None, [])
