@@ -46,6 +46,13 @@ class DataFrameReader(WithOptions):
         self._schema = parsed
         return self
 
+    def _configure(
+        self, format: str | None, schema: StructType | str | None, options: dict[str, Any]
+    ) -> None:
+        self.format(format or self._format).options(**options)
+        if schema is not None:
+            self.schema(schema)
+
     def load(
         self,
         path: Paths | None = None,
@@ -53,9 +60,7 @@ class DataFrameReader(WithOptions):
         schema: StructType | str | None = None,
         **options: Any,
     ) -> DataFrame:
-        self.format(format or self._format).options(**options)
-        if schema is not None:
-            self.schema(schema)
+        self._configure(format, schema, options)
         path = path or self._option("path")
         if not path:
             raise AnalysisException("PATH_NOT_SPECIFIED", "load() needs a path.")

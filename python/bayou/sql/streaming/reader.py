@@ -26,9 +26,7 @@ class DataStreamReader(DataFrameReader):
         **options: Any,
     ) -> DataFrame:
         """`path` is a folder, or else what `arrow` takes."""
-        self.format(format or self._format).options(**options)
-        if schema is not None:
-            self.schema(schema)
+        self._configure(format, schema, options)
         if path is None and self._format not in ("delta", "csv", "json", "parquet"):
             return self._stream(self._format, "")
         if path is None or isinstance(path, str | os.PathLike):
