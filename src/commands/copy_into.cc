@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "base/error.h"
@@ -42,12 +41,9 @@ SourcePtr FirstRows(const engine::Source& source, size_t count) {
   };
 
   Batch kept(source.schema());
-  std::vector<size_t> columns(source.schema().size());
-  std::iota(columns.begin(), columns.end(), 0);
   Workers one_thread;
   try {
-    engine::ScanDirectly(
-        source, columns, [&] { return std::make_unique<Keeper>(kept, count); }, one_thread);
+    engine::ScanDirectly(source, [&] { return std::make_unique<Keeper>(kept, count); }, one_thread);
   } catch (const Enough&) {  // NOLINT(bugprone-empty-catch): it only ends the scan.
   }
   return engine::MakeBatchSource(source.schema(), std::move(kept));

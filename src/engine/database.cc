@@ -1,7 +1,6 @@
 #include "engine/database.h"
 
 #include <mutex>
-#include <numeric>
 #include <optional>
 #include <set>
 
@@ -165,11 +164,7 @@ const DatabaseLimits& Database::limits() const { return instance_->limits; }
 
 void Database::Run(const Query& query, RowOrder order, const SinkFactory& make_sink,
                    Workers& workers) {
-  if (query.plain) {
-    std::vector<size_t> columns(query.schema.size());
-    std::iota(columns.begin(), columns.end(), 0);
-    return ScanDirectly(*query.plain, columns, make_sink, workers);
-  }
+  if (query.plain) return ScanDirectly(*query.plain, make_sink, workers);
   RunningQuery running(*instance_, query, workers);
   workers.CheckCancelled();
   running.connection().context->config.get_result_collector = CollectIntoSinks(order, make_sink);

@@ -1,6 +1,7 @@
 #include "engine/direct_scan.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/lanes.h"
 #include "base/row_list.h"
@@ -64,6 +65,12 @@ void ScanDirectly(const Source& source, const std::vector<size_t>& columns,
 
   std::erase_if(lanes, [](const Lane& lane) { return !lane.sink; });
   workers.ForEach(lanes.size(), [&](size_t i) { lanes[i].sink->Finish(); });
+}
+
+void ScanDirectly(const Source& source, const SinkFactory& make_sink, Workers& workers) {
+  std::vector<size_t> columns(source.schema().size());
+  std::iota(columns.begin(), columns.end(), 0);
+  ScanDirectly(source, columns, make_sink, workers);
 }
 
 }  // namespace bayou::engine

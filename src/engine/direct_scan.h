@@ -13,5 +13,7 @@ void AppendWindow(const WindowValues& values, size_t count, Column& out);
 // query that computes nothing DuckDB's planning, and the copies into and out of its vectors.
 void ScanDirectly(const Source& source, const std::vector<size_t>& columns,
                   const SinkFactory& make_sink, Workers& workers);
+// The same for all columns.
+void ScanDirectly(const Source& source, const SinkFactory& make_sink, Workers& workers);
 
 }  // namespace bayou::engine
