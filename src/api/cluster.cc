@@ -44,7 +44,7 @@ std::optional<TaskMessage> ClusterTask::Next() {
 std::vector<StagedFile> StageRows(Session& session, const Result& rows, const std::string& folder) {
   return WithOurErrors([&] {
     const auto state = Internals::StateOf(session);
-    commands::Context context(*state, {}, state->StartWorkers(), 0);
+    commands::Context context(*state);
     const std::unique_ptr<store::Upload> upload = context.store().BeginUpload();
     std::vector<StagedFile> files = cluster::StageRows(
         Internals::RowsOf(rows).outcome.query, commands::AbsolutePath(folder), *upload, context);

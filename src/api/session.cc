@@ -1,12 +1,13 @@
 #include "bayou/session.h"
 
-#include <functional>
 #include <utility>
 
 #include "api/control_state.h"
 #include "api/internals.h"
 #include "api/result_rows.h"
 #include "base/text.h"
+#include "commands/rerun/script_plan.h"
+#include "commands/rerun/transaction_id.h"
 #include "engine/arrow_source.h"
 #include "sql/parser.h"
 #include "store/local_store.h"
@@ -37,19 +38,12 @@ std::shared_ptr<store::ObjectStore> OpenStores(const Options& options) {
   return stores;
 }
 
-size_t Fingerprint(std::string_view statement, const Parameters& parameters) {
-  size_t hash = 0;
-  const auto mix = [&](std::string_view text) {
-    hash = hash * 31 + std::hash<std::string_view>()(text);
-  };
-  mix(statement);
-  for (const auto& [name, value] : parameters.named) {
-    mix(value);
-  }
-  for (const std::string& value : parameters.positional) {
-    mix(value);
-  }
-  return hash;
+// Only a write under the session's transaction id needs one, and it costs a pass over the text.
+size_t Fingerprint(std::string_view statement, const Parameters& parameters,
+                   const commands::SessionState& session) {
+  if (!commands::HasTransactionId(session.variables()->settings)) return 0;
+  const std::string text(statement);
+  return commands::FingerprintOf({&text, 1}, parameters);
 }
 
 }  // namespace
@@ -93,17 +87,16 @@ Result Session::Sql(std::string_view statement, const Parameters& parameters, Co
     const commands::Views bound = Internals::BoundTables(parameters);
     const commands::Invocation invocation{.workers = StartWorkers(*state_, control),
                                           .dry_run = parameters.dry_run};
-    commands::Outcome outcome =
-        commands::Execute(*state_, sql::ParseStatement(statement, parameters), bound,
-                          Fingerprint(statement, parameters), invocation);
-    return Result(std::make_shared<Result::Rows>(state_, std::move(outcome)));
+    const sql::ast::Statement parsed = sql::ParseStatement(statement, parameters);
+    const size_t fingerprint = Fingerprint(statement, parameters, *state_);
+    return Internals::MakeResult(
+        *this, commands::Execute(*state_, parsed, bound, fingerprint, invocation));
   });
 }
 
 Result Session::FromArrow(ArrowArrayStream* stream) {
   return WithOurErrors([&] {
-    commands::Outcome outcome = commands::OutcomeOf(engine::MakeArrowSource(*stream));
-    return Result(std::make_shared<Result::Rows>(state_, std::move(outcome)));
+    return Internals::MakeResult(*this, commands::OutcomeOf(engine::MakeArrowSource(*stream)));
   });
 }
 

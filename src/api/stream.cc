@@ -14,7 +14,7 @@ namespace bayou {
 namespace {
 
 streaming::InputPtr MakeInput(const StreamSource& source, commands::SessionState& session) {
-  commands::Context context(session, {}, session.StartWorkers(), 0);
+  commands::Context context(session);
   const streaming::Options options(source.options);
   const std::string format = ToLower(source.format);
   if (format == "rate") return streaming::MakeRateInput(options);

@@ -7,6 +7,7 @@
 
 #include "base/cancellation.h"
 #include "base/error.h"
+#include "base/lanes.h"
 
 namespace bayou {
 
@@ -75,13 +76,7 @@ void Workers::ForEach(size_t count, const std::function<void(size_t)>& task) {
 
 void Workers::ForEach(std::string_view stage, size_t count,
                       const std::function<void(size_t)>& task) {
-  const auto total = static_cast<int64_t>(count);
-  std::atomic<int64_t> done = 0;
-  Report({stage, 0, total});
-  ForEach(count, [&](size_t index) {
-    task(index);
-    Report({stage, ++done, total});
-  });
+  ForEachInLanes(*this, stage, thread_count_, count, [&](size_t, size_t index) { task(index); });
 }
 
 void Workers::Report(const Progress& progress) {

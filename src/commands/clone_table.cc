@@ -28,8 +28,7 @@ Schema ResultColumns() {
 // Makes the files name the source's own, by their absolute paths.
 void PointAtSource(const delta::TableFolder& source, Files& files) {
   const auto absolute = [&](const std::string& uri) {
-    const std::string path = source.Resolve(uri);
-    return (path.starts_with('/') ? "file:" : "") + delta::PathToUri(path);
+    return SpellLocation(delta::PathToUri(source.Resolve(uri)));
   };
   for (delta::DataFile& file : files) {
     file.path = absolute(file.path);

@@ -7,7 +7,9 @@
 #include "commands/copy/copy_files.h"
 #include "commands/copy/copy_read.h"
 #include "commands/copy/rejects_file.h"
+#include "commands/session/nested_rows.h"
 #include "commands/write/insert_rows.h"
+#include "engine/composed_source.h"
 #include "engine/direct_scan.h"
 #include "engine/spooled_source.h"
 #include "store/url.h"
@@ -15,7 +17,7 @@
 namespace bayou::commands {
 namespace {
 
-using SourcePtr = std::shared_ptr<const engine::Source>;
+using engine::SourcePtr;
 
 // The name under which the statement's query sees the files.
 constexpr const char* kSourceName = "_bayou_files";
@@ -79,14 +81,10 @@ class CopyCommand {
     if (!files_.empty()) CheckFilesUnchanged();
     if (rejects_) rejects_->Close();
     loaded.Add(files_);
-    const FileCounts counts = write_.CountFiles();
-    write_.Commit("COPY INTO", {},
-                  {{"numFiles", counts.added_files},
-                   {"numOutputRows", inserted_},
-                   {"numOutputBytes", counts.added_bytes},
-                   {"numLoadedFiles", std::ssize(files_)},
-                   {"numRejectedRows", rejected()}},
-                  inserted_);
+    Metrics metrics = InsertMetrics(write_.CountFiles(), inserted_);
+    metrics.emplace_back("numLoadedFiles", std::ssize(files_));
+    metrics.emplace_back("numRejectedRows", rejected());
+    write_.Commit("COPY INTO", {}, std::move(metrics), inserted_);
     return Report();
   }
 
@@ -147,11 +145,7 @@ class CopyCommand {
     InsertedRows rows(query, listed.empty() ? Matching::kByName : Matching::kByPosition, listed, {},
                       table(), context_);
     CheckColumns(rows.schema());
-    if (evolves_) {
-      const bool widens = write_.definition().widens_types();
-      write_.Evolve(
-          MergeSchemas(table(), rows.schema(), widens ? Widening::kAutomatic : Widening::kNone));
-    }
+    if (evolves_) write_.Evolve(rows.schema());
     const RowPlan plan = rows.Plan(write_.definition().schema(), evolves_);
     write_.Start(false);
     inserted_ = rows.Write(plan, write_);
@@ -206,16 +200,10 @@ class CopyCommand {
                {"num_skipped_corrupt_files", TypeId::kLong},
                {"num_loaded_files", TypeId::kLong},
                {"num_rejected_rows", TypeId::kLong},
-               {"rejects_file", TypeId::kString},
-               {"changed_files", DataType::Array(TypeId::kString)}});
+               {"rejects_file", TypeId::kString}});
     rows.Add({inserted_, inserted_, int64_t{0}, std::ssize(files_), rejected(),
               rejected() > 0 ? Value(rejects_->path()) : Value()});
-    Column& changed = rows.batch.columns.back();
-    for (const std::string& path : changed_) {
-      changed.children[0].Append(path);
-    }
-    changed.offsets.AppendValue(CheckedOffset(changed_.size()));
-    changed.AppendNullFlags(nullptr, 1);
+    AddList("changed_files", changed_, rows);
     return rows;
   }
 

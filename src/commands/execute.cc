@@ -24,20 +24,14 @@ Outcome Attempt(const ast::QueryPtr& query, Context& context) {
           .deterministic = analyzed.deterministic};
 }
 
-Outcome Returning(Rows rows) {
-  Outcome outcome = OutcomeOf(engine::MakeBatchSource(rows.schema, rows.batch));
-  outcome.batch = std::make_shared<Batch>(std::move(rows.batch));
-  return outcome;
-}
-
 template <typename Command>
 Outcome Attempt(const Command& command, Context& context) {
-  return Returning(Run(command, context));
+  return OutcomeOf(Run(command, context));
 }
 
 Outcome Attempt(const ast::Statement& statement, bool dry_run, Context& context) {
   if (std::optional<Rows> report = dry_run ? Rehearse(statement, context) : std::nullopt) {
-    Outcome outcome = Returning(std::move(*report));
+    Outcome outcome = OutcomeOf(std::move(*report));
     outcome.is_dry_run = true;
     return outcome;
   }
@@ -74,10 +68,16 @@ Outcome OutcomeOf(std::shared_ptr<const engine::Source> source) {
   return outcome;
 }
 
+Outcome OutcomeOf(Rows rows) {
+  Outcome outcome = OutcomeOf(engine::MakeBatchSource(rows.schema, rows.batch));
+  outcome.batch = std::make_shared<Batch>(std::move(rows.batch));
+  return outcome;
+}
+
 Outcome CastToText(SessionState& session, const Outcome& outcome) {
   if (outcome.query.schema.empty()) return outcome;
 
-  Context context(session, {}, session.StartWorkers(), 0);
+  Context context(session);
   Outcome text{.query = outcome.query, .deterministic = outcome.deterministic};
   std::vector<std::string> items;
   for (Field& field : text.query.schema) {

@@ -31,7 +31,9 @@ struct Invocation {
 Outcome Execute(SessionState& session, const ast::Statement& statement, const Views& bound,
                 size_t fingerprint, const Invocation& invocation = {});
 
+// As of a query, and as of a command.
 Outcome OutcomeOf(std::shared_ptr<const engine::Source> source);
+Outcome OutcomeOf(Rows rows);
 
 // The same rows, with every column cast to STRING.
 Outcome CastToText(SessionState& session, const Outcome& outcome);

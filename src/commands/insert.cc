@@ -10,6 +10,7 @@
 #include "commands/write/delete_rows.h"
 #include "commands/write/frame_write.h"
 #include "commands/write/insert_rows.h"
+#include "commands/write/keys.h"
 #include "commands/write/not_exists.h"
 #include "commands/write/partitioning.h"
 #include "delta/data_file.h"
@@ -18,14 +19,6 @@
 
 namespace bayou::commands {
 namespace {
-
-using Partition = std::vector<Value>;
-
-struct PartitionLess {
-  bool operator()(const Partition& left, const Partition& right) const {
-    return std::ranges::lexicographical_compare(left, right, ValueLess());
-  }
-};
 
 class InsertCommand {
  public:
@@ -64,9 +57,7 @@ class InsertCommand {
     if (rearranges) MarkAsRearranged(write_, inserted);
 
     const FileCounts files = write_.CountFiles();
-    Metrics metrics = {{"numFiles", files.added_files},
-                       {"numOutputRows", inserted},
-                       {"numOutputBytes", files.added_bytes}};
+    Metrics metrics = InsertMetrics(files, inserted);
     delta::TextMap parameters = {{"mode", overwrites ? "Overwrite" : "Append"},
                                  {"partitionBy", JsonList(saved_partitioning_)}};
     if (overwrites) metrics.emplace_back("numRemovedFiles", files.removed_files);
@@ -97,16 +88,12 @@ class InsertCommand {
     InsertedRows& rows =
         rows_.emplace(*query_, matching, statement_.columns, constants_, schema, context_);
 
-    const bool evolves =
-        statement_.schema_evolution ||
-        (FindOption(options_, "mergeSchema") ? IsOptionTrue(options_, "mergeSchema")
-                                             : context_.settings().IsTrue(kAutoMerge));
+    const bool evolves = statement_.schema_evolution || MergesSchema(options_, context_.settings());
     const bool widens = write_.definition().widens_types();
     if (IsOptionTrue(options_, "overwriteSchema") && statement_.overwrite) {
       OverwriteSchema(rows.schema());
     } else if (evolves) {
-      write_.Evolve(
-          MergeSchemas(schema, rows.schema(), widens ? Widening::kAutomatic : Widening::kNone));
+      write_.Evolve(rows.schema());
     }
     if (is_save()) {
       CheckSavedPartitioning(write_.definition().ToSpec().partition_columns, saved_partitioning_);
@@ -163,9 +150,7 @@ class InsertCommand {
 
   Predicate Equals(size_t column, const Value& value) const {
     const Field& field = write_.table().definition().schema()[column];
-    if (IsNullPartitionValue(Column::Repeat(field.type, value, 1), 0)) {
-      return {Predicate::Kind::kIsNull, {field.name}};
-    }
+    if (IsNull(value)) return {Predicate::Kind::kIsNull, {field.name}};
     return {Predicate::Kind::kIn, {field.name}, {value}};
   }
 
@@ -173,9 +158,15 @@ class InsertCommand {
   void RemoveStaticPartition() {
     Predicate partition;
     for (const auto& [column, value] : constants_) {
-      partition = Both(std::move(partition), Equals(column, context_.terms().evaluate(value)));
+      const sql::Term stored = AsStored(value, write_.definition(), column, context_.terms());
+      partition = Both(std::move(partition), Equals(column, context_.terms().evaluate(stored)));
     }
-    write_.Add({.removed = write_.transaction().ReadFiles(partition)});
+    std::vector<delta::DataFile> files = write_.transaction().ReadFiles(partition);
+    for (size_t i = 0; i < files.size() && !constants_.empty(); ++i) {
+      // Skipping also leaves a file whose values cannot be read. This fails for it.
+      delta::PartitionOf(write_.definition(), files[i], *context_.zone());
+    }
+    write_.Add({.removed = std::move(files)});
   }
 
   void RemoveWrittenPartitions() {
@@ -183,7 +174,7 @@ class InsertCommand {
     const auto partition_of = [&](const delta::DataFile& file) {
       return delta::PartitionOf(table, file, *context_.zone());
     };
-    std::set<Partition, PartitionLess> written;
+    PartitionSet written;
     for (const delta::DataFile& file : write_.FinishFiles().added) {
       written.insert(partition_of(file));
     }
@@ -192,7 +183,7 @@ class InsertCommand {
     Predicate candidates;
     for (size_t i = 0; i < table.partition_columns().size(); ++i) {
       std::set<Value, ValueLess> values;
-      for (const Partition& partition : written) {
+      for (const std::vector<Value>& partition : written) {
         values.insert(partition[i]);
       }
       const ColumnPath column = {table.schema()[table.partition_columns()[i]].name};

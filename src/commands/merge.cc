@@ -29,7 +29,7 @@ std::string DescribeClauses(const std::vector<ast::MergeClause>& clauses) {
 
 Rows Run(const ast::Merge& statement, Context& context) {
   CheckOptions(statement.target.options, {});
-  if (context.FindView(statement.target.name, context.scope())) {
+  if (context.IsView(statement.target.name)) {
     Fail("UNSUPPORTED_FEATURE.TABLE_OPERATION",
          "The target of MERGE must be a table, not the view {}.",
          SpellDotted(statement.target.name));
@@ -43,7 +43,7 @@ Rows Run(const ast::Merge& statement, Context& context) {
   const bool may_keep = reruns != nullptr && reruns->TimesNamed(write.table()) == times_named;
 
   const bool evolves = statement.schema_evolution || context.settings().IsTrue(kAutoMerge);
-  if (evolves) write.Evolve(EvolveForMerge(statement, write.table(), source.schema));
+  if (evolves) write.Evolve(AssignedColumns(statement, write.table(), source.schema));
   const MergedRows merged =
       MergeRows(statement, source, evolves, write, may_keep ? &reruns->kept_source : nullptr);
   return CommitMerge(

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "commands/commands.h"
 #include "commands/inspect/describe.h"
+#include "commands/write/partitioning.h"
 #include "delta/data_file.h"
 #include "sql/functions/table.h"
 
@@ -17,7 +18,7 @@ namespace bayou::commands {
 namespace {
 
 using Kind = ast::Show::Kind;
-using Names = std::set<std::string>;
+using Names = std::vector<std::string>;
 
 Field TextColumn(std::string name) { return {std::move(name), TypeId::kString, false}; }
 
@@ -35,26 +36,15 @@ bool Matches(const std::optional<std::string>& pattern, const std::string& name)
 
 Rows ListNames(std::string column, const Names& names, const ast::Show& statement) {
   Rows rows({TextColumn(std::move(column))});
-  for (const std::string& name : names) {
+  for (const std::string& name : std::set(names.begin(), names.end())) {
     if (Matches(statement.pattern, name)) rows.Add({name});
   }
   return rows;
 }
 
-// The folders in `folder` that a name can lead to.
-Names NamedFolders(const std::string& folder, Context& context) {
-  Names names;
-  for (const store::ObjectInfo& entry : context.store().List(folder)) {
-    const bool is_name =
-        entry.name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
-    if (is_name && entry.is_folder) names.insert(entry.name);
-  }
-  return names;
-}
-
 Rows ShowCatalogs(const ast::Show& statement, Context& context) {
-  Names catalogs = NamedFolders(context.warehouse().root(), context);
-  catalogs.insert(SchemaName().catalog);
+  Names catalogs = context.warehouse().NamesIn(context.warehouse().root());
+  catalogs.push_back(SchemaName().catalog);
   return ListNames("catalog", catalogs, statement);
 }
 
@@ -62,8 +52,8 @@ Rows ShowSchemas(const ast::Show& statement, Context& context) {
   ast::Name name = statement.name;
   name.emplace_back("default");
   const SchemaName standard = Warehouse::ResolveSchema(name, context.scope().schema);
-  Names schemas = NamedFolders(context.warehouse().root() + "/" + standard.catalog, context);
-  if (standard == SchemaName()) schemas.insert(standard.schema);
+  Names schemas = context.warehouse().NamesIn(context.warehouse().root() + "/" + standard.catalog);
+  if (standard == SchemaName()) schemas.push_back(standard.schema);
   return ListNames("namespace", schemas, statement);
 }
 
@@ -76,9 +66,8 @@ Rows ShowTablesAndViews(const ast::Show& statement, Context& context) {
 
   const Warehouse& warehouse = context.warehouse();
   for (const std::string& name :
-       with_tables ? NamedFolders(warehouse.FolderOf(schema), context) : Names()) {
-    if (Matches(statement.pattern, name) &&
-        context.warehouse().Holds(warehouse.Locate({name}, schema))) {
+       with_tables ? warehouse.NamesIn(warehouse.FolderOf(schema)) : Names()) {
+    if (Matches(statement.pattern, name) && warehouse.Holds(warehouse.Locate({name}, schema))) {
       rows.Add({schema.schema, name, int64_t{0}});
     }
   }
@@ -92,7 +81,7 @@ Rows ShowFunctions(const ast::Show& statement) {
   Names names;
   for (const sql::Family& family : sql::AllFamilies()) {
     for (const sql::Function& function : family.functions) {
-      names.emplace(function.name);
+      names.emplace_back(function.name);
     }
   }
   return ListNames("function", names, statement);
@@ -112,11 +101,7 @@ Rows ShowPartitions(const OpenTable& table, const TimeZone& zone) {
     Fail("DELTA_SHOW_PARTITION_IN_NON_PARTITIONED_TABLE", "{} is not partitioned.",
          table.place.ToString());
   }
-  const auto is_before = [](const std::vector<Value>& left, const std::vector<Value>& right) {
-    return std::lexicographical_compare_three_way(left.begin(), left.end(), right.begin(),
-                                                  right.end(), Compare) < 0;
-  };
-  std::set<std::vector<Value>, decltype(is_before)> partitions;
+  PartitionSet partitions;
   for (const delta::DataFile& file : table.snapshot->Files()) {
     partitions.insert(delta::PartitionOf(definition, file, zone));
   }

@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "commands/cdc/erasure.h"
 #include "commands/commands.h"
-#include "commands/inspect/describe.h"
 #include "commands/session/reruns.h"
 #include "commands/state/garbage.h"
 #include "delta/garbage.h"

@@ -83,6 +83,20 @@ TEST_F(RerunsTest, ASourceThatReadsTheTargetIsComputedAgain) {
   EXPECT_EQ(ValueOfKeyOne(), 500);
 }
 
+TEST_F(RerunsTest, NotExistsSeesNoFileWhoseKeysItHasNotLookedUp) {
+  const std::string inbox = scratch / "inbox";
+  store->CreateFolder(inbox);
+  store->Put(inbox + "/a.csv", AsBytes("k,n\n3,0\n"));
+  store->before = [&](std::string_view call, const std::string& path) {
+    if (call != "Open" || !path.ends_with("a.csv")) return;
+    store::MakeLocalStore()->Put(inbox + "/b.csv", AsBytes("k,n\n1,7\n"));
+  };
+  Sql(ours, "INSERT INTO t SELECT * FROM read_files('" + inbox +
+                "') s WHERE NOT EXISTS (SELECT 1 FROM t WHERE t.k = s.k)");
+  Sql(ours, "CREATE OR REPLACE TABLE t AS SELECT k, count(*) n FROM t GROUP BY k");
+  EXPECT_EQ(ValueOfKeyOne(), 1);
+}
+
 TEST_F(RerunsTest, TheLastAttemptRaisesDeltasError) {
   Sql(ours, "SET max_attempts = 1");
   EXPECT_EQ(Race(kIncrement, {"INSERT INTO t VALUES (1, 0)"}), "DELTA_CONCURRENT_APPEND");

@@ -24,9 +24,7 @@ const Layout kLayout = {{{"path", TypeId::kString}, {"size", TypeId::kLong}}};
 // A write to the table `t`, with one of its states open.
 struct Writer {
   Writer(SessionState& session, const std::string& name)
-      : context(session, {}, session.StartWorkers(), 0),
-        write(context, context.RequireTable(ast::Name{"t"})),
-        state(write, name) {
+      : context(session), write(context, context.RequireTable(ast::Name{"t"})), state(write, name) {
     state.SetLayout(kLayout);
   }
 

@@ -18,8 +18,7 @@ Alteration::Alteration(OpenTable table, Context& context)
 
 std::string Alteration::ScanRows() {
   transaction().RecordWholeTableRead();
-  const TableScan scan{context_.warehouse().store(), table().snapshot,
-                       table().snapshot->shared_definition(), context_.zone()};
+  const TableScan scan = context_.DescribeScan(table().snapshot);
   return Format("{} AS {}", context_.Scan(engine::MakeFileSource(DescribeTableScan(scan))), kRow);
 }
 

@@ -30,7 +30,8 @@ void RemoveVectors(Alteration& alteration) {
   }
   if (HasVectors(*table.table->Latest(alteration.context().workers()))) {
     Context& context = alteration.context();
-    Execute(context.session(), {ast::Reorg{table.place.name}}, {}, context.fingerprint());
+    Execute(context.session(), {ast::Reorg{table.place.name}}, {}, context.fingerprint(),
+            {context.shared_workers()});
   }
 }
 

@@ -91,10 +91,8 @@ std::string Feed::ChooseKind() const {
 }
 
 bool Feed::evolves() const {
-  const ast::Options& options = statement_.target.options;
   return statement_.schema_evolution ||
-         (FindOption(options, "mergeSchema") ? IsOptionTrue(options, "mergeSchema")
-                                             : context_.settings().IsTrue(kAutoMerge));
+         MergesSchema(statement_.target.options, context_.settings());
 }
 
 void Feed::PrepareTable(TableWrite& write) const {
@@ -127,8 +125,7 @@ void Feed::PrepareTable(TableWrite& write) const {
     // A column has no type yet if all values of the first batch were a bare NULL.
     if (evolves() || schema[*position].type == TypeId::kVoid) accepted.push_back(wanted[i]);
   }
-  const bool widens = write.definition().widens_types();
-  write.Evolve(MergeSchemas(schema, accepted, widens ? Widening::kAutomatic : Widening::kNone));
+  write.Evolve(accepted);
 }
 
 std::string Feed::Events(const Shape& shape, const delta::Definition& table,

@@ -9,7 +9,6 @@
 #include "commands/write/column_rules.h"
 #include "commands/write/keys.h"
 #include "commands/write/target.h"
-#include "engine/collect.h"
 #include "engine/composed_source.h"
 #include "engine/spooled_source.h"
 #include "sql/functions/cast.h"
@@ -21,14 +20,6 @@ namespace {
 template <typename Enum>
 std::string Spell(Enum value) {
   return std::to_string(static_cast<int>(value));
-}
-
-std::string ColumnName(size_t position) { return Format("c{}", position); }
-
-std::vector<store::SpooledBatch> Collect(std::string sql, Schema schema, Context& context) {
-  return engine::Collect(*context.resources().database,
-                         context.MakeQuery(std::move(sql), std::move(schema)), *context.spool(),
-                         context.workers());
 }
 
 // The probes are the keys whose past is needed: each with its digest, and then the first sequence
@@ -59,23 +50,15 @@ class TimelineReader {
     }
     if (!truncation.empty() && !shape_.keeps_history) parts.push_back(SelectAllKeys());
 
-    const std::string order = Format("{}, c{}, c{}, c{}", ListKeys(Event::kFirstValue),
-                                     +Event::kSequence, +Event::kOrigin, +Event::kKind);
-    timeline.events =
-        Collect(Format("SELECT * FROM ({}) ORDER BY {}", Join(parts, " UNION ALL "), order),
-                schema_, context_);
+    const std::string order =
+        Format("{}, c{}, c{}, c{}", ListColumns(shape_.key_count, Event::kFirstValue),
+               +Event::kSequence, +Event::kOrigin, +Event::kKind);
+    timeline.events = context_.Collect(context_.MakeQuery(
+        Format("SELECT * FROM ({}) ORDER BY {}", Join(parts, " UNION ALL "), order), schema_));
     return timeline;
   }
 
  private:
-  std::string ListKeys(size_t first) const {
-    std::vector<std::string> keys;
-    for (size_t i = 0; i < shape_.key_count; ++i) {
-      keys.push_back(ColumnName(first + i));
-    }
-    return Join(keys, ", ");
-  }
-
   // A row of the timeline with NULL in all but its origin.
   std::vector<std::string> StartRow(Origin origin) const {
     std::vector<std::string> items;
@@ -88,7 +71,7 @@ class TimelineReader {
 
   static std::string Select(std::vector<std::string> items, const std::string& from) {
     for (size_t i = 0; i < items.size(); ++i) {
-      items[i] += " AS " + ColumnName(i);
+      items[i] += Format(" AS c{}", i);
     }
     return Format("(SELECT {} FROM {})", Join(items, ", "), from);
   }
@@ -149,9 +132,9 @@ class TimelineReader {
 
     Schema schema = shape_.Fields(shape_.key_count);
     schema.push_back(schema_[Event::kSequence]);
-    return WithKeyDigests(
-        Format("SELECT {0}, min(c{1}) FROM ({2}) GROUP BY {0}", ListKeys(0), shape_.key_count, all),
-        schema, shape_.key_count, context_);
+    return WithKeyDigests(Format("SELECT {0}, min(c{1}) FROM ({2}) GROUP BY {0}",
+                                 ListColumns(shape_.key_count), shape_.key_count, all),
+                          schema, shape_.key_count, context_);
   }
 
   std::string SelectNew() const {
@@ -278,7 +261,7 @@ Digest DigestKey(const Batch& rows, uint32_t row, size_t first, size_t count, Di
 
 std::shared_ptr<const engine::Source> WithKeyDigests(const std::string& sql, const Schema& schema,
                                                      size_t key_count, Context& context) {
-  std::vector<store::SpooledBatch> batches = Collect(sql, schema, context);
+  std::vector<store::SpooledBatch> batches = context.Collect(context.MakeQuery(sql, schema));
   context.workers().ForEach(batches.size(), [&](size_t i) {
     Batch rows = *batches[i].Load();
     rows.columns.insert(rows.columns.begin(), kDigestColumns, Column(TypeId::kLong));

@@ -9,16 +9,11 @@
 #include "commands/cluster/shared_source.h"
 #include "commands/cluster/staging.h"
 #include "commands/cluster/task_rows.h"
-#include "engine/collect.h"
 
 namespace bayou::commands::cluster {
 namespace {
 
 using Batches = std::vector<store::SpooledBatch>;
-
-Batches Collect(const engine::Query& query, Context& context) {
-  return engine::Collect(*context.resources().database, query, *context.spool(), context.workers());
-}
 
 delta::RowSet ToSet(const Batches& numbers) {
   delta::RowSet set;
@@ -36,7 +31,7 @@ class NumberedSource {
     const engine::SourcePtr picked = engine::PickColumns(source, columns_);
     int64_t count = 0;
     for (store::SpooledBatch& batch :
-         Collect({.schema = picked->schema(), .plain = picked}, context)) {
+         context.Collect({.schema = picked->schema(), .plain = picked})) {
       Batch rows = *std::exchange(batch, {}).Load();
       Column& numbers = rows.columns.emplace_back(TypeId::kLong);
       int64_t* first = numbers.values.Extend<int64_t>(rows.size);
@@ -63,7 +58,7 @@ class NumberedSource {
     const std::string source = query.sources.Add(OpenColumns(schema, columns, batches_, context_));
     query.sql = Format("SELECT s.c{} FROM {} s SEMI JOIN {} t ON {}", schema_.size(), source,
                        scans[join.target.input], join.condition);
-    return Collect(query, context_);
+    return context_.Collect(query);
   }
 
   // The rows whose numbers are in `numbers`, or else those whose numbers are not.

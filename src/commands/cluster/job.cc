@@ -100,7 +100,7 @@ bool MayUseCluster(const Context& context) {
 }
 
 bool ReadsFiles(const Context& context) {
-  const engine::Sources sources = context.MakeQuery({}, {}).sources;
+  const engine::Sources& sources = context.sources();
   for (size_t input = 0; input < sources.size(); ++input) {
     if (engine::FilesOf(*sources.at(input))) return true;
   }

@@ -11,7 +11,6 @@
 #include "delta/table_folder.h"
 #include "sql/functions/cast.h"
 #include "sql/functions/literal.h"
-#include "store/url.h"
 
 namespace bayou::commands {
 namespace {
@@ -128,19 +127,12 @@ void AddFileMetadata(std::span<const ListedFile> listed, bool has_row_index, eng
   }
   for (size_t i = 0; i < listed.size(); ++i) {
     const ListedFile& file = listed[i];
-    const std::string uri = (store::IsUrl(file.path) ? "" : "file:") + delta::PathToUri(file.path);
+    const std::string uri = SpellLocation(delta::PathToUri(file.path));
     files[i].constants.insert(files[i].constants.end(),
                               {uri, uri.substr(uri.rfind('/') + 1), file.size, int64_t{0},
                                file.size, file.modified_millis * 1000});
   }
-
-  // As in Spark, a real column of that name pushes this one aside.
-  std::string name = "_metadata";
-  while (FindField(set.schema, name)) {
-    name.insert(0, "_");
-  }
-  set.schema.push_back({name, DataType::Struct(std::move(fields)), false});
-  set.columns.push_back(std::move(column));
+  AddMetadataColumn(std::move(fields), std::move(column), set);
 }
 
 }  // namespace bayou::commands

@@ -7,7 +7,7 @@
 
 #include "base/calendar.h"
 #include "base/error.h"
-#include "commands/write/table_write.h"
+#include "commands/session/options.h"
 #include "delta/change_feed.h"
 #include "engine/composed_source.h"
 #include "sql/functions/cast.h"

@@ -147,8 +147,4 @@ Schema ColumnsOf(const ast::Name& name, Context& context) {
   return context.analyzer().AnalyzeSource({ast::Table{name}}).schema;
 }
 
-std::string SpellLocation(const std::string& path) {
-  return path.starts_with('/') ? "file:" + path : path;
-}
-
 }  // namespace bayou::commands

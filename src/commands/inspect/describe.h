@@ -19,7 +19,4 @@ delta::Properties ShownProperties(const delta::Definition& table);
 // The columns of a table or a temporary view.
 Schema ColumnsOf(const ast::Name& name, Context& context);
 
-// "file:/data/orders"
-std::string SpellLocation(const std::string& path);
-
 }  // namespace bayou::commands

@@ -8,6 +8,7 @@
 #include "base/suggestion.h"
 #include "base/text.h"
 #include "commands/inspect/change_feed.h"
+#include "commands/write/column_rules.h"
 #include "delta/changed_rows.h"
 #include "delta/data_file.h"
 #include "delta/type_widening.h"
@@ -124,11 +125,9 @@ sql::Source DiffVersions(const delta::Snapshot& from, const delta::Snapshot& to,
   const std::vector<delta::ChangedRows> inserted = delta::InsertedBy(actions);
 
   Schema schema = {{"_change_type", TypeId::kString, false}};
-  std::vector<std::string> columns;
   std::string renamed;
   for (const Field& field : later.schema()) {
-    columns.push_back(Format("c{}", columns.size()));
-    renamed += Format(", d.{} AS c{}", columns.back(), columns.size());
+    renamed += Format(", d.c{} AS c{}", schema.size() - 1, schema.size());
     schema.push_back({field.name, field.type});
   }
 
@@ -141,7 +140,7 @@ sql::Source DiffVersions(const delta::Snapshot& from, const delta::Snapshot& to,
   } else if (inserted.empty()) {
     rows = "SELECT 'delete' AS kind, * FROM " + scan(deleted, from);
   } else {
-    const std::string all = Join(columns, ", ");
+    const std::string all = ListColumns(later.schema().size());
     rows = Format("SELECT {} AS kind, {} FROM ({}) ORDER BY {}", ChangeType(key_columns), all,
                   CancelEqualRows(scan(deleted, from), scan(inserted, to), all),
                   (keys.empty() ? "c0" : key_columns) + ", side, " + all);
@@ -170,11 +169,10 @@ sql::Source CallTableDiff(const OpenTable& table, std::span<const sql::Constant>
     if (i >= arguments.size() || IsNull(arguments[i].value)) return table.snapshot;
     return context.SnapshotAt(table, ToAsOf(arguments[i], context));
   };
+  const delta::SnapshotPtr to = version(1);
   // A write that reads the difference to the latest version depends on all of that version.
-  if (const delta::SnapshotPtr to = version(1); to == table.snapshot) {
-    context.ScansOf(table.place)->Add({{}, to->Files()});
-  }
-  return DiffVersions(*version(0), *version(1), keys, context);
+  if (to == table.snapshot) context.ScansOf(table.place)->Add({{}, to->Files()});
+  return DiffVersions(*version(0), *to, keys, context);
 }
 
 }  // namespace bayou::commands

@@ -5,9 +5,7 @@
 
 #include "base/error.h"
 #include "commands/rerun/script_marks.h"
-#include "commands/rerun/transaction_id.h"
 #include "commands/write/table_write.h"
-#include "engine/spooled_source.h"
 
 namespace bayou::commands {
 
@@ -43,7 +41,7 @@ class ScriptRun::Change final : public Job {
 
   // Whether the table says so now. One that lacks its name still needs the statement to give that.
   bool HasRun() const {
-    Context context(run_.session_, {}, run_.session_.StartWorkers(), 0);
+    Context context(run_.session_);
     const OpenTable table = context.FindTable(context.Locate(*TargetOf(step_.statement)));
     return IsCoveredBy(ReadScriptRecord(table.snapshot.get(), run_.id_.app_id, nullptr));
   }
@@ -71,7 +69,7 @@ ScriptRun::ScriptRun(SessionState& session, std::vector<ScriptStep> steps, Views
 }
 
 void ScriptRun::Survey() {
-  Context context(session_, {}, session_.StartWorkers(), 0);
+  Context context(session_);
   const TablePlace* begun_by_other = nullptr;
   bool has_other_finished = false;
   bool has_work = false;
@@ -132,11 +130,6 @@ Outcome ScriptRun::RunChange(const ScriptStep& step, Invocation invocation) {
   return outcome;
 }
 
-Outcome ScriptRun::Skipped() {
-  Rows rows = TableWrite::Skipped({});
-  Outcome outcome = OutcomeOf(engine::MakeBatchSource(rows.schema, rows.batch));
-  outcome.batch = std::make_shared<Batch>(std::move(rows.batch));
-  return outcome;
-}
+Outcome ScriptRun::Skipped() { return OutcomeOf(TableWrite::Skipped({})); }
 
 }  // namespace bayou::commands

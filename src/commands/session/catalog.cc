@@ -4,12 +4,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "commands/files/read_files.h"
 #include "commands/inspect/change_feed.h"
 #include "commands/inspect/describe.h"
 #include "commands/inspect/table_functions.h"
 #include "commands/session/context.h"
-#include "commands/write/table_write.h"
+#include "commands/session/options.h"
 #include "engine/spooled_source.h"
 #include "sql/functions/cast.h"
 #include "sql/functions/literal.h"
@@ -33,7 +32,7 @@ class ScopedCatalog final : public sql::Catalog {
       if (view->source) return Offer(view->source, request.name, view->hidden_columns);
       return sql::View{view->query, view->columns, std::make_shared<ScopedCatalog>(context_, view)};
     }
-    if (const auto files = OpenFiles(request.name, request.options, context_)) {
+    if (const auto files = context_.FindFiles(request.name, request.options)) {
       RefuseTimeTravel(request);
       return Offer(files, request.name, /*hidden_columns=*/1);
     }
@@ -107,9 +106,9 @@ class ScopedCatalog final : public sql::Catalog {
            place.ToString());
     }
 
+    TableScan scan = context_.DescribeScan(snapshot);
     // An old version cannot change, so reading it conflicts with nothing.
-    const TableScan scan{context_.warehouse().store(), snapshot, snapshot->shared_definition(),
-                         context_.zone(), as_of ? nullptr : context_.ScansOf(place)};
+    if (!as_of) scan.log = context_.ScansOf(place);
     return Offer(engine::MakeFileSource(DescribeTableScan(scan)), place.name,
                  /*hidden_columns=*/1);
   }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/suggestion.h"
 #include "base/text.h"
+#include "commands/files/read_files.h"
 #include "commands/session/catalog.h"
 #include "commands/session/reruns.h"
 #include "delta/history.h"
@@ -16,17 +17,9 @@
 namespace bayou::commands {
 namespace {
 
-std::vector<std::string> FoldersIn(const std::string& folder, const Context& context) {
-  std::vector<std::string> names;
-  for (const store::ObjectInfo& entry : context.store().List(folder)) {
-    if (entry.is_folder && !entry.name.starts_with('.')) names.push_back(entry.name);
-  }
-  return names;
-}
-
 std::string SuggestTable(const TablePlace& place, const Context& context) {
   std::vector<std::string> names =
-      FoldersIn(context.warehouse().FolderOf({place.name[0], place.name[1]}), context);
+      context.warehouse().NamesIn(context.warehouse().FolderOf({place.name[0], place.name[1]}));
   for (const auto& [name, view] : context.variables().views) {
     names.push_back(name);
   }
@@ -82,7 +75,7 @@ SchemaName Context::RequireSchema(const ast::Name& name) const {
   if (!warehouse().Exists(schema)) {
     Fail("SCHEMA_NOT_FOUND", "There is no schema {}.{}.{} CREATE SCHEMA makes one.", schema.catalog,
          schema.schema,
-         Suggest(schema.schema, FoldersIn(warehouse().root() + "/" + schema.catalog, *this)));
+         Suggest(schema.schema, warehouse().NamesIn(warehouse().root() + "/" + schema.catalog)));
   }
   return schema;
 }
@@ -143,6 +136,17 @@ const std::shared_ptr<ScanLog>& Context::ScansOf(const TablePlace& place) {
   return tables_[place.root].scans;
 }
 
+TableScan Context::DescribeScan(const delta::SnapshotPtr& snapshot) const {
+  return {warehouse().store(), snapshot, snapshot->shared_definition(), zone_};
+}
+
+std::shared_ptr<const engine::Source> Context::FindFiles(const ast::Name& name,
+                                                         const ast::Options& options) {
+  std::shared_ptr<const engine::Source>& files = files_[{name, options}];
+  if (!files) files = OpenFiles(name, options, *this);
+  return files;
+}
+
 std::string Context::Scan(std::shared_ptr<const engine::Source> source) {
   return sources_.Add(std::move(source));
 }
@@ -156,10 +160,13 @@ void Context::Run(std::string sql, Schema schema, engine::RowOrder order,
   resources_.database->Run(MakeQuery(std::move(sql), std::move(schema)), order, sinks, workers());
 }
 
+std::vector<store::SpooledBatch> Context::Collect(const engine::Query& query) {
+  return engine::Collect(*resources_.database, query, *spool_, workers());
+}
+
 Batch Context::Fetch(std::string sql, Schema schema) {
   Batch rows(schema);
-  const engine::Query query = MakeQuery(std::move(sql), std::move(schema));
-  for (const auto& part : engine::Collect(*resources_.database, query, *spool_, workers())) {
+  for (const auto& part : Collect(MakeQuery(std::move(sql), std::move(schema)))) {
     rows.AppendRange(*part.Load(), 0, part.size());
   }
   return rows;
@@ -167,8 +174,7 @@ Batch Context::Fetch(std::string sql, Schema schema) {
 
 std::shared_ptr<const engine::Source> Context::Materialize(std::string sql, Schema schema) {
   const engine::Query query = MakeQuery(std::move(sql), schema);
-  return engine::MakeSpooledSource(
-      std::move(schema), spool_, engine::Collect(*resources_.database, query, *spool_, workers()));
+  return engine::MakeSpooledSource(std::move(schema), spool_, Collect(query));
 }
 
 }  // namespace bayou::commands

@@ -44,6 +44,8 @@ class Context {
  public:
   // `fingerprint` tells this statement from others, and is the same when it is run again.
   Context(SessionState& session, Views bound, std::shared_ptr<Workers> workers, size_t fingerprint);
+  // For work outside any statement.
+  explicit Context(SessionState& session) : Context(session, {}, session.StartWorkers(), 0) {}
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context();
@@ -56,6 +58,7 @@ class Context {
   const Resources& resources() const { return resources_; }
   const std::shared_ptr<const TimeZone>& zone() const { return zone_; }
   Workers& workers() const { return *workers_; }
+  const std::shared_ptr<Workers>& shared_workers() const { return workers_; }
   size_t fingerprint() const { return fingerprint_; }
 
   // Whether the statement is only to be explained.
@@ -95,13 +98,23 @@ class Context {
   // The scans that this statement has made of the latest version of a table.
   const std::shared_ptr<ScanLog>& ScansOf(const TablePlace& place);
 
+  // A scan of all of `snapshot` that no log records.
+  TableScan DescribeScan(const delta::SnapshotPtr& snapshot) const;
+  // The files that `name` means, or null. The statement lists them once, however often it names
+  // them.
+  std::shared_ptr<const engine::Source> FindFiles(const ast::Name& name,
+                                                  const ast::Options& options);
+
   // The FROM item for `source`, with the columns c0, c1, ...
   std::string Scan(std::shared_ptr<const engine::Source> source);
+  const engine::Sources& sources() const { return sources_; }
 
   // In these, `sql` is in DuckDB's dialect, and `schema` gives the types of its columns.
   engine::Query MakeQuery(std::string sql, Schema schema) const;
   void Run(std::string sql, Schema schema, engine::RowOrder order,
            const engine::SinkFactory& sinks);
+  // The rows in order, in the spool.
+  std::vector<store::SpooledBatch> Collect(const engine::Query& query);
   // All rows at once: for small results.
   Batch Fetch(std::string sql, Schema schema);
   // All rows, spilled if need be, to be scanned again.
@@ -128,6 +141,7 @@ class Context {
   std::shared_ptr<const TimeZone> zone_;
   NameScope scope_;
   std::map<std::string, SeenTable> tables_;
+  std::map<std::pair<ast::Name, ast::Options>, std::shared_ptr<const engine::Source>> files_;
   engine::Sources sources_;
   sql::Context terms_;
   std::shared_ptr<sql::Catalog> catalog_;

@@ -8,7 +8,7 @@ namespace bayou::commands {
 
 engine::SourcePtr AsPlainScan(const sql::AnalyzedQuery& query, const Context& context) {
   if (!query.picked) return nullptr;
-  const engine::SourcePtr whole = context.MakeQuery({}, {}).sources.Find(query.picked->from);
+  const engine::SourcePtr whole = context.sources().Find(query.picked->from);
   if (!whole) return nullptr;
 
   // A cast that computes nothing may still give another type, as when it renames a field.

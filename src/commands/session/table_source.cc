@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "commands/inspect/describe.h"
 #include "commands/session/deleted_rows.h"
+#include "commands/session/warehouse.h"
 #include "delta/data_file.h"
 
 namespace bayou::commands {
@@ -18,7 +18,7 @@ enum FileConstant : size_t { kPath, kName, kSize, kModified, kBaseRowId, kCommit
 
 Value OrNull(std::optional<int64_t> number) { return number ? Value(*number) : Value(); }
 
-void AddMetadataColumn(const delta::Definition& table, engine::FileSet& files) {
+void AddTableMetadata(const delta::Definition& table, engine::FileSet& files) {
   Schema fields;
   FileColumn column{Kind::kStruct};
   const auto add = [&](std::string name, TypeId type, Kind kind, size_t constant,
@@ -39,14 +39,7 @@ void AddMetadataColumn(const delta::Definition& table, engine::FileSet& files) {
     add("row_commit_version", TypeId::kLong, Kind::kStoredOrConstant, kCommitVersion,
         tracking->row_commit_version);
   }
-
-  // As in Spark, a real column of that name pushes this one aside.
-  std::string name = "_metadata";
-  while (FindField(files.schema, name)) {
-    name.insert(0, "_");
-  }
-  files.schema.push_back({name, DataType::Struct(std::move(fields)), false});
-  files.columns.push_back(std::move(column));
+  AddMetadataColumn(std::move(fields), std::move(column), files);
 }
 
 // `predicate`, with true for whatever it says about hidden columns.
@@ -82,7 +75,7 @@ std::vector<engine::ScanFile> Select(const TableScan& scan, const Predicate& wan
          OrNull(file.default_row_commit_version)});
     if (scan.number_file) added.constants.emplace_back(scan.number_file(file));
   }
-  if (scan.log) scan.log->Add({std::move(predicate), std::move(files)});
+  if (const auto log = scan.log.lock()) log->Add({std::move(predicate), std::move(files)});
   return selected;
 }
 
@@ -123,6 +116,16 @@ engine::ScanFile MakeScanFile(const delta::TableFolder& folder, const delta::Def
   return scan_file;
 }
 
+void AddMetadataColumn(Schema fields, FileColumn column, engine::FileSet& files) {
+  // As in Spark, a real column of that name pushes this one aside.
+  std::string name = "_metadata";
+  while (FindField(files.schema, name)) {
+    name.insert(0, "_");
+  }
+  files.schema.push_back({name, DataType::Struct(std::move(fields)), false});
+  files.columns.push_back(std::move(column));
+}
+
 std::vector<int64_t> RowsWithin(const delta::RowSet& set, parquet::RowRange range) {
   constexpr int64_t kStep = int64_t{1} << 30;
   std::vector<int64_t> rows;
@@ -138,7 +141,7 @@ std::vector<int64_t> RowsWithin(const delta::RowSet& set, parquet::RowRange rang
 engine::FileSet DescribeTableScan(TableScan scan) {
   const delta::Definition& table = *scan.definition;
   engine::FileSet files = DescribeColumns(scan.store, table);
-  AddMetadataColumn(table, files);
+  AddTableMetadata(table, files);
   if (scan.number_file) {
     // Without names, they cannot clash with the table's columns or be named in a predicate.
     files.schema.insert(files.schema.end(), 2, {"", TypeId::kLong, false});

@@ -43,6 +43,9 @@ engine::FileSet DescribeColumns(std::shared_ptr<store::ObjectStore> store,
 engine::ScanFile MakeScanFile(const delta::TableFolder& folder, const delta::Definition& table,
                               const delta::DataFile& file, const TimeZone& zone);
 
+// Adds Spark's `_metadata`, a struct of `fields`, whose values `column` gives.
+void AddMetadataColumn(Schema fields, engine::FileColumn column, engine::FileSet& files);
+
 // The members of `set` that lie in `range`, ascending.
 std::vector<int64_t> RowsWithin(const delta::RowSet& set, parquet::RowRange range);
 
@@ -52,7 +55,7 @@ struct TableScan {
   // What the rows are read as. Under schema evolution, it is ahead of the snapshot's.
   std::shared_ptr<const delta::Definition> definition;
   std::shared_ptr<const TimeZone> zone;
-  std::shared_ptr<ScanLog> log;  // May be null.
+  std::weak_ptr<ScanLog> log;  // May be null. A query outlives its statement, and with it the log.
   // If set, these are scanned in place of the snapshot's files.
   std::optional<std::vector<delta::DataFile>> files;
   // Sees each selected file, and returns the number that its rows get in the file column.

@@ -15,9 +15,13 @@ namespace {
 constexpr std::string_view kLocationFile = "/_bayou_location";
 
 // As in Spark, a name holds only letters, digits and '_', so it is safe as a folder's name.
-std::string FolderName(const std::string& name) {
+bool IsFolderName(const std::string& name) {
   const auto is_allowed = [](unsigned char c) { return c < 128 && (std::isalnum(c) || c == '_'); };
-  if (name.empty() || !std::ranges::all_of(name, is_allowed)) {
+  return !name.empty() && std::ranges::all_of(name, is_allowed);
+}
+
+std::string FolderName(const std::string& name) {
+  if (!IsFolderName(name)) {
     Fail("INVALID_SCHEMA_OR_RELATION_NAME",
          "{} is not a valid name for a table or schema. Use letters, digits and '_', or name a "
          "folder as delta.`/path`.",
@@ -55,6 +59,15 @@ std::string Warehouse::FolderOf(const SchemaName& schema) const {
 
 bool Warehouse::Exists(const SchemaName& schema) const {
   return schema == SchemaName() || store_->Stat(FolderOf(schema)).has_value();
+}
+
+std::vector<std::string> Warehouse::NamesIn(const std::string& folder) const {
+  std::vector<std::string> names;
+  for (const store::ObjectInfo& entry : store_->List(folder)) {
+    const bool is_name = IsFolderName(entry.name) && entry.name == ToLower(entry.name);
+    if (is_name && entry.is_folder) names.push_back(entry.name);
+  }
+  return names;
 }
 
 TablePlace Warehouse::Locate(const ast::Name& name, const SchemaName& current) const {
@@ -128,6 +141,10 @@ std::optional<std::string> PathOf(const ast::Name& name, std::string_view format
     return std::nullopt;
   }
   return AbsolutePath(name[1]);
+}
+
+std::string SpellLocation(const std::string& path) {
+  return path.starts_with('/') ? "file:" + path : path;
 }
 
 std::string SpellDotted(const ast::Name& name) {

@@ -52,6 +52,8 @@ class Warehouse {
   std::string FolderOf(const SchemaName& schema) const;
   // main.default always does.
   bool Exists(const SchemaName& schema) const;
+  // The folders in `folder` that a name can lead to.
+  std::vector<std::string> NamesIn(const std::string& folder) const;
 
   TablePlace Locate(const ast::Name& name, const SchemaName& current) const;
   // In a cloud: the place of a name that was not external when Locate last saw it. It takes no
@@ -83,6 +85,9 @@ std::string AbsolutePath(std::string_view location);
 
 // The path in a name such as parquet.`/data/events`, if the name is `format` and a path.
 std::optional<std::string> PathOf(const ast::Name& name, std::string_view format);
+
+// "file:/data/orders"
+std::string SpellLocation(const std::string& path);
 
 // a.`b c`
 std::string SpellDotted(const ast::Name& name);

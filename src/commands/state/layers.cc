@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "engine/collect.h"
+#include "commands/write/column_rules.h"
 #include "engine/file_source.h"
 #include "parquet/file_writer.h"
 
@@ -74,14 +74,6 @@ std::string KeepNewest(const Layout& layout, size_t layer_count) {
                 ListColumns(layout.key_columns));
 }
 
-std::string ListColumns(size_t count) {
-  std::vector<std::string> names;
-  for (size_t i = 0; i < count; ++i) {
-    names.push_back(Format("c{}", i));
-  }
-  return Join(names, ", ");
-}
-
 void AddLayer(const StateFolder& folder,
               std::span<const std::shared_ptr<const engine::Source>> sources, Manifest& manifest,
               TableWrite& write) {
@@ -114,8 +106,7 @@ void AddLayer(const StateFolder& folder,
                                ListColumns(layout.schema.size()), Join(parts, " UNION ALL "),
                                KeepNewest(layout, layer_count), ListColumns(layout.key_columns)),
                         layout.schema);
-  const std::vector<store::SpooledBatch> sorted =
-      engine::Collect(*context.resources().database, query, *context.spool(), context.workers());
+  const std::vector<store::SpooledBatch> sorted = context.Collect(query);
 
   layers.resize(kept);
   if (!sorted.empty()) layers.push_back(WriteLayer(folder, layout.schema, sorted, write));

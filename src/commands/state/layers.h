@@ -20,9 +20,6 @@ std::shared_ptr<const engine::Source> OpenLayers(const StateFolder& folder, cons
 // The clause that leaves, of such a scan, only the rows that count. It is empty for one layer.
 std::string KeepNewest(const Layout& layout, size_t layer_count);
 
-// "c0, c1, ..."
-std::string ListColumns(size_t count);
-
 // Adds a layer with the rows of `sources`, oldest first, and of the layers that are no longer large
 // enough to stay apart.
 void AddLayer(const StateFolder& folder,

@@ -9,6 +9,7 @@
 #include "delta/history.h"
 #include "delta/reserved_transactions.h"
 #include "store/read_ahead.h"
+#include "store/url.h"
 
 namespace bayou::commands::state {
 namespace {
@@ -103,7 +104,7 @@ class Resolver {
 
     for (const delta::DataFile& file :
          is_clone ? delta::ReadCommit(log_, 0).adds : snapshot_.Files()) {
-      if (!delta::IsWithin(log_.Locate(file.path), log_.root())) return MayHaveStateAbove(file);
+      if (!store::IsWithin(log_.Locate(file.path), log_.root())) return MayHaveStateAbove(file);
     }
     return false;
   }

@@ -204,7 +204,7 @@ void StateFolder::Commit(Manifest manifest, TableWrite& write) const {
   manifest.previous = snapshot ? CommittedNumber(*snapshot, name_) : std::nullopt;
 
   const std::string text = Spell(manifest);
-  if (!delta::IsUtf8(text)) {
+  if (!IsValidUtf8(text)) {
     Fail("INVALID_UTF8_STRING", "A name or an offset for {} is not UTF-8.", table_.root());
   }
   const int64_t number = NewNumber();

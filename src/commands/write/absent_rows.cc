@@ -120,13 +120,9 @@ class AbsentRows {
 
   // Null if there are none.
   SourcePtr FindRepeatedKeys(const SourcePtr& rows) const {
-    std::vector<std::string> keys;
-    for (size_t i = 0; i < key_count_; ++i) {
-      keys.push_back(Format("c{}", i));
-    }
     SourcePtr repeated =
         context_.Materialize(Format("SELECT {0} FROM {1} GROUP BY {0} HAVING count(*) > 1",
-                                    Join(keys, ", "), context_.Scan(rows)),
+                                    ListColumns(key_count_), context_.Scan(rows)),
                              Fields(key_count_));
     return repeated->EstimateRows() > 0 ? repeated : nullptr;
   }

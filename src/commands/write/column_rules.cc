@@ -44,6 +44,14 @@ sql::Term ColumnTerm(std::string_view alias, const Schema& schema, size_t positi
   return {Format("{}.c{}", alias, position), schema[position].type};
 }
 
+std::string ListColumns(size_t count, size_t first) {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < count; ++i) {
+    names.push_back(Format("c{}", first + i));
+  }
+  return Join(names, ", ");
+}
+
 bool IsGenerated(const Field& column) {
   return column.metadata.contains(std::string(delta::kGenerationExpressionKey));
 }

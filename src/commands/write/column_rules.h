@@ -23,6 +23,9 @@ RowExpression AnalyzeOverRow(const ast::Expression& expression, const Schema& sc
 // Column `position` of the relation `alias`.
 sql::Term ColumnTerm(std::string_view alias, const Schema& schema, size_t position);
 
+// "c<first>, c<first + 1>, ..."
+std::string ListColumns(size_t count, size_t first = 0);
+
 bool IsGenerated(const Field& column);
 // Generated, or an identity.
 bool IsComputed(const Field& column);

@@ -5,13 +5,11 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "commands/inspect/table_diff.h"
 #include "commands/session/nested_rows.h"
+#include "commands/write/column_rules.h"
 #include "commands/write/stored_file.h"
 #include "commands/write/table_write.h"
-#include "delta/data_file.h"
-#include "delta/row_count.h"
 
 namespace bayou::commands {
 namespace {
@@ -45,15 +43,6 @@ std::vector<int64_t> FirstRows(const delta::RowSet& set, size_t count, const Sto
   }
   rows.resize(std::min(rows.size(), count));
   return rows;
-}
-
-// "c<first>, c<first + 1>, ..."
-std::string ListColumns(size_t first, size_t count) {
-  std::vector<std::string> columns;
-  for (size_t i = 0; i < count; ++i) {
-    columns.push_back(Format("c{}", first + i));
-  }
-  return Join(columns, ", ");
 }
 
 }  // namespace
@@ -123,18 +112,12 @@ void DryRun::Change(const FileChanges& file, std::span<const size_t> updated_col
 void DryRun::AddFiles(std::string_view change_type, const delta::SnapshotPtr& table,
                       std::vector<delta::DataFile> files, Context& context, Tally& tally) {
   if (files.empty()) return;
-  for (const delta::DataFile& file : files) {
-    tally.count += StoredRowCount(table->folder(), file) - delta::DeletedRowCount(file);
-  }
+  tally.count += CountLiveRows(table->folder(), files);
   const Schema& schema = table->definition().schema();
-  const TableScan scan{context.warehouse().store(),
-                       table,
-                       table->shared_definition(),
-                       context.zone(),
-                       nullptr,
-                       std::move(files)};
+  TableScan scan = context.DescribeScan(table);
+  scan.files = std::move(files);
   const Batch rows = context.Fetch(
-      Format("SELECT {} FROM {} LIMIT {}", ListColumns(0, schema.size()),
+      Format("SELECT {} FROM {} LIMIT {}", ListColumns(schema.size()),
              context.Scan(engine::MakeFileSource(DescribeTableScan(scan))), tally.room()),
       schema);
   tally.Keep(change_type, schema, rows, 0, rows.size);
@@ -161,7 +144,7 @@ void DryRun::Replace(const delta::Snapshot& from, const delta::Snapshot& to, Con
     const Batch count = context.Fetch("SELECT count(*) " + chosen, {{"", TypeId::kLong}});
     tally->count += std::get<int64_t>(count.columns[0].ValueAt(0));
     const Batch rows = context.Fetch(
-        Format("SELECT {} {} LIMIT {}", ListColumns(1, schema.size()), chosen, kSamples), schema);
+        Format("SELECT {} {} LIMIT {}", ListColumns(schema.size(), 1), chosen, kSamples), schema);
     tally->Keep(change_type, schema, rows, 0, rows.size);
   }
 }

@@ -5,8 +5,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "commands/write/table_write.h"
-#include "delta/data_file.h"
-#include "delta/row_count.h"
 
 namespace bayou::commands {
 namespace {
@@ -49,11 +47,7 @@ void CheckSavedPartitioning(std::span<const std::string> table,
 
 void MarkAsRearranged(TableWrite& write, int64_t inserted_rows) {
   const TaskResult& files = write.FinishFiles();
-  int64_t removed_rows = 0;
-  for (const delta::DataFile& file : files.removed) {
-    removed_rows +=
-        delta::StoredRowCount(write.transaction().folder(), file) - delta::DeletedRowCount(file);
-  }
+  const int64_t removed_rows = CountLiveRows(write.transaction().folder(), files.removed);
   if (&write.definition() != &write.table().definition() || !files.change_files.empty() ||
       removed_rows != inserted_rows) {
     Fail("DELTA_DATA_CHANGE_FALSE",

@@ -5,8 +5,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "commands/write/column_rules.h"
-#include "commands/write/schema_evolution.h"
-#include "delta/column_metadata.h"
 
 namespace bayou::commands {
 namespace {
@@ -30,7 +28,7 @@ Schema KeepPaths(const Schema& schema, const std::vector<std::span<const size_t>
 
 }  // namespace
 
-Schema EvolveForMerge(const ast::Merge& statement, const OpenTable& table, const Schema& source) {
+Schema AssignedColumns(const ast::Merge& statement, const OpenTable& table, const Schema& source) {
   const std::string& alias = statement.target.alias;
   const sql::ScopeRelation as_target{alias.empty() ? table.place.name : ast::Name{alias}, source};
   std::vector<std::vector<size_t>> assigned;
@@ -46,9 +44,7 @@ Schema EvolveForMerge(const ast::Merge& statement, const OpenTable& table, const
       }
     }
   }
-  const delta::Definition& definition = table.definition();
-  return MergeSchemas(definition.schema(), KeepPaths(source, {assigned.begin(), assigned.end()}),
-                      definition.widens_types() ? Widening::kAutomatic : Widening::kNone);
+  return KeepPaths(source, {assigned.begin(), assigned.end()});
 }
 
 std::optional<size_t> FindSourceColumn(const Field& column, const Schema& source, bool evolves) {
@@ -57,11 +53,10 @@ std::optional<size_t> FindSourceColumn(const Field& column, const Schema& source
     Fail("AMBIGUOUS_REFERENCE", "The source has more than one column {}.", SpellName(column.name));
   }
   const std::optional<size_t> position = FindField(source, column.name);
-  if (!position && !evolves && !IsGenerated(column) && !delta::IdentityOf(column)) {
+  if (!position && !evolves && !IsComputed(column)) {
     Fail("DELTA_MERGE_UNRESOLVED_EXPRESSION",
          "A star needs the column {} in the source too. List the columns to set, or write MERGE "
-         "WITH "
-         "SCHEMA EVOLUTION.",
+         "WITH SCHEMA EVOLUTION.",
          SpellName(column.name));
   }
   return position;

@@ -9,9 +9,9 @@
 
 namespace bayou::commands {
 
-// The table's schema with what the clauses assign from `source`: all of it for a star, and
-// otherwise only the columns and fields that are named on the left of an assignment.
-Schema EvolveForMerge(const ast::Merge& statement, const OpenTable& table, const Schema& source);
+// What the clauses assign from `source`: all of it for a star, and otherwise only the columns and
+// fields that are named on the left of an assignment.
+Schema AssignedColumns(const ast::Merge& statement, const OpenTable& table, const Schema& source);
 
 // The column of `source` that a star assigns to `column`. It may lack one only if the schema
 // evolves, or if the table can compute the value.

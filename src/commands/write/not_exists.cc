@@ -101,9 +101,9 @@ class Narrower {
 
   // Returns a new name for the target's rows that may meet `wanted`.
   std::string Bind(Predicate wanted) {
-    engine::FileSet files = DescribeTableScan({context_.warehouse().store(), target_.snapshot,
-                                               target_.snapshot->shared_definition(),
-                                               context_.zone(), context_.ScansOf(target_.place)});
+    TableScan scan = context_.DescribeScan(target_.snapshot);
+    scan.log = context_.ScansOf(target_.place);
+    engine::FileSet files = DescribeTableScan(std::move(scan));
     files.predicate = std::move(wanted);
     std::string name = RandomUuid();
     context_.scope().bound[name] = std::make_shared<View>(

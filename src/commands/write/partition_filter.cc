@@ -67,10 +67,9 @@ std::optional<std::vector<delta::DataFile>> FilesOfPartitions(const OpenTable& t
   }
 
   const delta::Definition& definition = table.definition();
-  const TableScan scan{context.warehouse().store(), table.snapshot,
-                       table.snapshot->shared_definition()};
   const sql::ScopeRelation scope{alias.empty() ? table.place.name : ast::Name{alias},
-                                 DescribeTableScan(scan).schema, "f", 1};
+                                 DescribeTableScan(context.DescribeScan(table.snapshot)).schema,
+                                 "f", 1};
   const sql::AnalyzedExpression analyzed =
       context.analyzer().AnalyzeExpression(*condition, {&scope, 1}, sql::Subqueries::kAllowed);
   const auto is_partition = [&](const sql::Mention& it) {

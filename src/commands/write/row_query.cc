@@ -153,7 +153,7 @@ class Builder {
       if (!read_.contains(column)) return std::nullopt;
       return ColumnTerm(kSelected, schema_, column);
     }
-    if (IsGenerated(field) || delta::IdentityOf(field)) return std::nullopt;
+    if (IsComputed(field)) return std::nullopt;
     return LimitLengths(DefaultOf(field, context_), field, context_.terms());
   }
 

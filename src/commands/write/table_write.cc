@@ -1,14 +1,12 @@
 #include "commands/write/table_write.h"
 
-#include <algorithm>
 #include <unordered_set>
 #include <utility>
 
-#include "base/error.h"
 #include "base/json_writer.h"
-#include "base/text.h"
 #include "commands/session/reruns.h"
 #include "commands/write/dry_run.h"
+#include "commands/write/schema_evolution.h"
 #include "delta/data_file.h"
 #include "delta/row_count.h"
 
@@ -48,10 +46,12 @@ Rows TableWrite::Skipped(Rows rows) {
   return rows;
 }
 
-void TableWrite::Evolve(const Schema& schema) {
+void TableWrite::Evolve(const Schema& data) {
+  const Widening widening = definition().widens_types() ? Widening::kAutomatic : Widening::kNone;
+  Schema schema = MergeSchemas(definition().schema(), data, widening);
   if (DataType::Struct(schema) == DataType::Struct(definition().schema())) return;
   delta::TableSpec spec = definition().ToSpec();
-  spec.schema = schema;
+  spec.schema = std::move(schema);
   transaction_.Alter(std::move(spec));
 }
 
@@ -62,10 +62,7 @@ Outputs& TableWrite::Start(bool changes_rows) {
 }
 
 int64_t TableWrite::Remove(std::vector<delta::DataFile> files) {
-  int64_t rows = 0;
-  for (const delta::DataFile& file : files) {
-    rows += delta::StoredRowCount(transaction_.folder(), file) - delta::DeletedRowCount(file);
-  }
+  const int64_t rows = CountLiveRows(transaction_.folder(), files);
   Add({.removed = std::move(files)});
   return rows;
 }
@@ -130,8 +127,8 @@ void TableWrite::Commit(std::string operation, delta::TextMap parameters, Metric
   }
   const auto elapsed = std::chrono::steady_clock::now() - start_;
   described.metrics.emplace_back("executionTimeMs", elapsed / std::chrono::milliseconds(1));
-  if (result_.kept_files + result_.copied_chunks + result_.patched_chunks + result_.encoded_chunks >
-      0) {
+  const int64_t chunks = result_.copied_chunks + result_.patched_chunks + result_.encoded_chunks;
+  if (result_.kept_files > 0 || chunks > 0) {
     described.metrics.insert(described.metrics.end(),
                              {{"numUnchangedFiles", result_.kept_files},
                               {"numCopiedColumnChunks", result_.copied_chunks},
@@ -154,23 +151,18 @@ WritePlan PlanWrite(delta::TableFolder folder, std::shared_ptr<const delta::Defi
           writes_change_files};
 }
 
-std::optional<std::string> FindOption(const ast::Options& options, std::string_view name) {
-  const auto found = options.find(ToLower(name));
-  return found != options.end() ? std::optional(found->second) : std::nullopt;
-}
-
-bool IsOptionTrue(const ast::Options& options, std::string_view name) {
-  return ParseBoolean(name, FindOption(options, name).value_or("false"));
-}
-
-void CheckOptions(const ast::Options& options, std::initializer_list<std::string_view> known) {
-  const std::initializer_list<std::string_view> common = {"txnAppId", "txnVersion", "userMetadata"};
-  for (const auto& option : options) {
-    const auto is_named = [&](std::string_view name) { return SameName(name, option.first); };
-    if (std::ranges::none_of(common, is_named) && std::ranges::none_of(known, is_named)) {
-      Fail("UNSUPPORTED_FEATURE.OPTION", "This statement has no option {}.", option.first);
-    }
+int64_t CountLiveRows(const delta::TableFolder& folder, std::span<const delta::DataFile> files) {
+  int64_t rows = 0;
+  for (const delta::DataFile& file : files) {
+    rows += delta::StoredRowCount(folder, file) - delta::DeletedRowCount(file);
   }
+  return rows;
+}
+
+Metrics InsertMetrics(const FileCounts& files, int64_t inserted_rows) {
+  return {{"numFiles", files.added_files},
+          {"numOutputRows", inserted_rows},
+          {"numOutputBytes", files.added_bytes}};
 }
 
 std::string JsonList(std::span<const std::string> items) {

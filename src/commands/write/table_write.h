@@ -9,6 +9,7 @@
 
 #include "commands/rerun/transaction_id.h"
 #include "commands/session/context.h"
+#include "commands/session/options.h"
 #include "commands/write/outputs.h"
 #include "delta/transaction.h"
 
@@ -62,8 +63,8 @@ class TableWrite {
   // `rows` with one more column, `skipped`, which is true.
   static Rows Skipped(Rows rows);
 
-  // Does nothing if `schema` is the table's.
-  void Evolve(const Schema& schema);
+  // Adds the columns and fields that only `data` has, and widens types if the table allows that.
+  void Evolve(const Schema& data);
 
   // Call it once the definition is final. `changes_rows` is whether single rows of old files may
   // change, as opposed to whole files coming and going.
@@ -99,11 +100,10 @@ class TableWrite {
 WritePlan PlanWrite(delta::TableFolder folder, std::shared_ptr<const delta::Definition> table,
                     bool writes_change_files, const Context& context);
 
-// The value of an option, whose name is given in Spark's spelling.
-std::optional<std::string> FindOption(const ast::Options& options, std::string_view name);
-bool IsOptionTrue(const ast::Options& options, std::string_view name);
-// Refuses any option but those of TableWrite, and `known`.
-void CheckOptions(const ast::Options& options, std::initializer_list<std::string_view> known);
+int64_t CountLiveRows(const delta::TableFolder& folder, std::span<const delta::DataFile> files);
+
+// The metrics that INSERT, COPY INTO and CREATE TABLE AS SELECT have in common.
+Metrics InsertMetrics(const FileCounts& files, int64_t inserted_rows);
 
 // ["a","b"], as the history lists predicates and columns.
 std::string JsonList(std::span<const std::string> items);
