@@ -128,7 +128,8 @@ void Create(const ast::CreateTable& statement, const ast::Options& options, delt
     CheckRemovable(write.table());
     write.Add({.removed = write.transaction().ReadFiles({})});
   } else {
-    CheckEmptyFolder(write.table().place, context);
+    const bool takes_over = Replaces(statement) || FindOption(options, "saveMode");
+    CheckEmptyFolder(write.table().place, context, takes_over);
   }
   AddDefaultProperties(context.settings(), spec.properties);
   write.transaction().Define(std::move(spec));
@@ -141,10 +142,7 @@ void Create(const ast::CreateTable& statement, const ast::Options& options, delt
   if (rows) {
     write.Start(false);
     const int64_t inserted = rows->Write(rows->Plan(write.definition().schema(), false), write);
-    const FileCounts files = write.CountFiles();
-    metrics = {{"numFiles", files.added_files},
-               {"numOutputRows", inserted},
-               {"numOutputBytes", files.added_bytes}};
+    metrics = InsertMetrics(write.CountFiles(), inserted);
     operation += " AS SELECT";
   }
   const delta::TableSpec created = write.definition().ToSpec();

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import time
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -103,6 +104,20 @@ def test_vacuum_spares_what_a_running_write_may_own(spark: SparkSession, table: 
     vacuum_now(spark, table)
     assert set(table.rglob("*.parquet")) == {young}
     assert not torn_commit.exists()
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "part-00000-c000.parquet", "day=1/a/orders.csv"])
+def test_a_table_is_not_made_over_files_that_vacuum_would_delete(
+    spark: SparkSession, tmp_path: Path, name: str
+) -> None:
+    folder = tmp_path / "data"
+    stray(folder / "p=1" / f"part-{uuid.uuid4()}.parquet", days=0)  # Of a CREATE that was killed.
+    precious = stray(folder / name, days=30)
+    create = f"CREATE TABLE t (id INT) LOCATION '{folder}'"
+    with pytest.raises(bayou.Error, match=f"NON_EMPTY_LOCATION.* holds {name},"):
+        spark.sql(create)
+    precious.unlink()
+    spark.sql(create)
 
 
 def test_vacuum_stays_inside_its_table(spark: SparkSession, table: Path, tmp_path: Path) -> None:

@@ -21,6 +21,32 @@ void CheckGeneration(const Field& column, const Schema& schema, Context& context
   }
 }
 
+// What a failed or a racing CREATE leaves, and what a stream keeps in its checkpoint folder.
+bool IsOwnFile(const std::string& name) {
+  // Other writers put a number before the UUID, or in its place.
+  constexpr std::string_view kPart = "part-01234567-0123-0123-0123-0123456789ab.parquet";
+  const bool is_part = name.starts_with("part-") && name.size() == kPart.size();
+  return is_part || name.starts_with("bayou-staged-") || name.starts_with("deletion_vector_") ||
+         name == "metadata";
+}
+
+// The path of a file at any depth in `folder` that is not ours.
+std::optional<std::string> FindForeignFile(const std::string& folder, bool takes_over,
+                                           Context& context) {
+  context.workers().CheckCancelled();
+  for (const store::ObjectInfo& object : context.store().List(folder)) {
+    if (object.name.starts_with('_') || object.name.starts_with('.')) continue;
+    if (takes_over && (object.is_folder || object.name.starts_with("part-"))) continue;
+    std::string path = folder + "/" + object.name;
+    if (object.is_folder) {
+      if (auto found = FindForeignFile(path, takes_over, context)) return found;
+    } else if (!IsOwnFile(object.name)) {
+      return path;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Field DefineColumn(const ast::ColumnDefinition& definition) {
@@ -92,15 +118,12 @@ void CheckLocation(const TablePlace& place, const std::optional<std::string>& lo
   }
 }
 
-void CheckEmptyFolder(const TablePlace& place, Context& context) {
+void CheckEmptyFolder(const TablePlace& place, Context& context, bool takes_over) {
   if (place.is_managed()) return;
-  for (const store::ObjectInfo& object : context.store().List(place.root)) {
-    const bool is_hidden = object.name.starts_with('_') || object.name.starts_with('.');
-    // Folders and files like ours are what a failed or a racing CREATE leaves.
-    if (is_hidden || object.is_folder || object.name.starts_with("part-")) continue;
+  if (const std::optional<std::string> file = FindForeignFile(place.root, takes_over, context)) {
     Fail("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
          "{} holds {}, but no Delta table. Choose an empty folder, or use CONVERT TO DELTA.",
-         place.root, object.name);
+         place.root, file->substr(place.root.size() + 1));
   }
 }
 

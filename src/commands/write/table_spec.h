@@ -28,8 +28,9 @@ void RegisterName(const TablePlace& place, Context& context);
 // Fails if `location` is given, and the table lives elsewhere.
 void CheckLocation(const TablePlace& place, const std::optional<std::string>& location);
 
-// Refuses a folder with other files, since VACUUM would delete them.
-void CheckEmptyFolder(const TablePlace& place, Context& context);
+// Refuses a folder with other files, since VACUUM would delete them. With `takes_over`, as for
+// REPLACE and DataFrameWriter's save, it may hold folders and Spark's Parquet files.
+void CheckEmptyFolder(const TablePlace& place, Context& context, bool takes_over = false);
 
 // Whether the statement is to go on, given whether its table exists. It may also fail.
 bool MayCreate(const TablePlace& place, bool exists, ast::WhenExists when_exists);
