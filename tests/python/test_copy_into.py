@@ -65,6 +65,20 @@ def test_each_file_loads_once(spark: SparkSession, inbox: Path) -> None:
     assert DeltaTable(folder_of(spark)).to_pyarrow_table(engine="datafusion").num_rows == 2
 
 
+def test_links_in_a_folder_are_followed(spark: SparkSession, inbox: Path) -> None:
+    store = inbox.with_name("store")
+    save(store, {"a": "id\n1\n", "day/b.csv": "id\n2\n"})
+    (inbox / "a.csv").symlink_to(store / "a")
+    (inbox / "day").symlink_to(store / "day")
+    (inbox / "broken.csv").symlink_to(store / "gone")
+    assert copy(spark, inbox).num_loaded_files == 1
+    assert spark.sql(f"SELECT max(_metadata.file_size) FROM csv.`{inbox}`").collect()[0][0] == 5
+
+    save(store, {"a": "id\n1\n3\n"})
+    report = copy(spark, inbox, "CSV FORMAT_OPTIONS ('recursiveFileLookup' = 'true')")
+    assert (report.changed_files, ids(spark)) == ([str(inbox / "a.csv")], [1, 2])
+
+
 def test_another_way_to_a_file_does_not_load_it_again(spark: SparkSession, inbox: Path) -> None:
     save(inbox, {"a.csv": "id,name\n1,a\n"})
     link = inbox.with_name("link")

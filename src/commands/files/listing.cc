@@ -1,6 +1,8 @@
 #include "commands/files/listing.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <set>
 
 #include <fnmatch.h>
 
@@ -92,7 +94,22 @@ class Lister {
            "{} is a Delta table, and its files hold old rows too. Read it as delta.`{}`.", folder,
            folder);
     }
+    if (!store::IsUrl(folder)) FollowLinks(folder, children);
     return children;
+  }
+
+  // A store lists a link as a small file. As in Spark, it stands for what it leads to, if anything.
+  void FollowLinks(const std::string& folder, std::vector<store::ObjectInfo>& children) {
+    std::set<std::string> links;
+    std::error_code is_gone;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, is_gone)) {
+      if (entry.is_symlink(is_gone)) links.insert(entry.path().filename());
+    }
+    std::erase_if(children, [&](const auto& child) { return links.contains(child.name); });
+    for (const std::string& link : links) {
+      if (IsHidden(link)) continue;
+      if (auto target = store_.Stat(folder + "/" + link)) children.push_back(*std::move(target));
+    }
   }
 
   void AddRoot(const std::string& root, const store::ObjectInfo& info) {
