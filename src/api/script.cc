@@ -7,6 +7,7 @@
 #include "api/internals.h"
 #include "commands/rerun/script_run.h"
 #include "commands/rerun/transaction_id.h"
+#include "commands/rerun/version_reuse.h"
 #include "sql/parser.h"
 
 namespace bayou {
@@ -30,6 +31,7 @@ class Script::State {
       return Internals::MakeResult(session_, commands::ScriptRun::Skipped());
     }
 
+    if (!id_ && next_ >= checked_) LookAhead();
     position_ = next_ + 1;
     Result result =
         run_ ? RunUnderId(control) : session_.Sql(statements_[next_], parameters_, control);
@@ -44,7 +46,7 @@ class Script::State {
   void Begin() {
     commands::CheckTransactionId(*id_);
     commands::SessionState& session = *Internals::StateOf(session_);
-    commands::Context context(session, {}, session.StartWorkers(), 0);
+    commands::Context context(session);
     commands::ScriptPlanner planner(context);
     for (position_ = 1; position_ <= statements_.size(); ++position_) {
       planner.Add(sql::ParseStatement(statements_[position_ - 1], parameters_));
@@ -52,6 +54,15 @@ class Script::State {
     position_ = 0;
     run_.emplace(session, planner.Finish(), Internals::BoundTables(parameters_), *id_,
                  commands::FingerprintOf(statements_, parameters_));
+  }
+
+  void LookAhead() {
+    commands::SessionState& session = *Internals::StateOf(session_);
+    if (!commands::HasTransactionId(session.variables()->settings)) return;
+    commands::Context context(session);
+    position_ = 0;
+    checked_ = next_ + commands::RefuseHalfReplacement(std::span(statements_).subspan(next_),
+                                                       parameters_, context);
   }
 
   Result RunUnderId(Control* control) {
@@ -67,6 +78,7 @@ class Script::State {
   const std::optional<TransactionId> id_;
   std::optional<commands::ScriptRun> run_;
   size_t next_ = 0;
+  size_t checked_ = 0;  // LookAhead has seen the statements before this one.
   size_t position_ = 0;
 };
 

@@ -119,6 +119,25 @@ def test_a_second_statement_under_the_settings_is_refused_in_every_run(spark, se
         assert rows(spark, "t") == [(1,)]
 
 
+@pytest.mark.parametrize("deletion", ["TRUNCATE TABLE t", "DELETE FROM default.t WHERE id > 0"])
+def test_a_script_that_would_stop_after_its_deletion_is_refused_before_it(
+    spark, tmp_path, deletion
+):
+    spark.sqlScript("CREATE TABLE t AS SELECT 1 AS id; CREATE TABLE other (id INT)")
+
+    def run(script: str) -> str:
+        job = reruns.cli_job(tmp_path / "warehouse", f"{under_id(1)} {deletion}; {script}")
+        return subprocess.run(job, capture_output=True, text=True).stderr
+
+    assert "TRANSACTION_VERSION_REUSED" in run("SET threads = 1; INSERT INTO t VALUES (2)")
+    assert rows(spark, "t") == [(1,)]
+
+    others = """INSERT INTO other VALUES (3);
+                INSERT INTO t WITH (txnAppId = 'own', txnVersion = 1) VALUES (4);"""
+    assert run(f"{deletion}; {others} {under_id(2)} INSERT INTO t VALUES (2)") == ""
+    assert (rows(spark, "t"), rows(spark, "other")) == ([(2,), (4,)], [(3,)])
+
+
 def test_a_job_that_sets_its_version_may_run_again_in_one_session(spark):
     for _ in range(2):
         spark.sqlScript(under_id(1))
