@@ -51,7 +51,7 @@ Rows Run(const ast::Reset& statement, Context& context) {
     if (statement.key) {
       variables.settings.Reset(*statement.key);
     } else {
-      variables.settings = {};
+      variables.settings = context.session().initial_settings();
     }
   });
   return {};

@@ -150,6 +150,13 @@ def test_settings_are_kept_or_refused(spark: SparkSession) -> None:
         spark.conf.set("spark.sql.ansi.enabled", False)
 
 
+def test_reset_goes_back_to_the_settings_that_the_session_was_opened_with(tmp_path: Path) -> None:
+    settings = {"spark.sql.session.timeZone": "Asia/Tokyo", "memory_limit": "200MB"}
+    with bayou.connect(tmp_path, settings=settings) as session:
+        session.sqlScript("SET TIME ZONE 'UTC'; SET threads = 1; RESET")
+        assert session.conf.getAll == settings
+
+
 def test_the_builder_shares_a_session_until_it_is_stopped(tmp_path: Path) -> None:
     with SparkSession.builder.config("spark.sql.warehouse.dir", tmp_path).getOrCreate() as first:
         assert SparkSession.builder.appName("again").getOrCreate() is first

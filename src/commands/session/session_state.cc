@@ -42,6 +42,7 @@ SessionState::SessionState(std::shared_ptr<store::ObjectStore> store, std::strin
   resources_.spool_budget = std::make_shared<MemoryBudget>(0);
   FitResources(settings);
   warehouse_.store()->Configure({}, StorageChanges({}, settings));
+  initial_settings_ = settings;
   variables_ = std::make_shared<SessionVariables>(SessionVariables{std::move(settings)});
 }
 

@@ -63,6 +63,8 @@ class SessionState {
 
   Warehouse& warehouse() { return warehouse_; }
 
+  // Those that the session was opened with.
+  const Settings& initial_settings() const { return initial_settings_; }
   std::shared_ptr<const SessionVariables> variables() const;
   // Nothing changes if `change` throws.
   void Update(const std::function<void(SessionVariables&)>& change);
@@ -78,6 +80,7 @@ class SessionState {
   void FitResources(const Settings& settings);
 
   Warehouse warehouse_;
+  Settings initial_settings_;
   const size_t system_memory_;
   const int system_threads_;
   mutable std::mutex mutex_;
