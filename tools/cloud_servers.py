@@ -170,9 +170,27 @@ def _serving(
             server.wait()
 
 
+def install_minio() -> Path:
+    return toolchain.conda_prefix("minio", [MINIO]) / "bin" / "minio"
+
+
+def _path_with_node() -> dict[str, str]:
+    tools = toolchain.conda_prefix("clients", toolchain.CLIENT_PACKAGES) / "bin"
+    return {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
+
+
+def install_azurite() -> Path:
+    def install(folder: Path) -> None:
+        npm = ["npm", "install", "--loglevel=error", "--ignore-scripts", "--no-audit", "--no-fund"]
+        variables = os.environ | _path_with_node()
+        subprocess.run([*npm, f"--prefix={folder}", AZURITE], env=variables, check=True)
+
+    return toolchain.cached("azurite", AZURITE, install) / "node_modules/.bin/azurite-blob"
+
+
 @contextlib.contextmanager
 def minio() -> Iterator[Server]:
-    program = toolchain.conda_prefix("minio", [MINIO]) / "bin" / "minio"
+    program = install_minio()
     port = _free_port()
     # A real S3 spends none of the client's cores on MD5, which --no-compat leaves out.
     command = [str(program), "--no-compat", "server", f"--address=127.0.0.1:{port}", "data"]
@@ -194,18 +212,11 @@ def minio() -> Iterator[Server]:
 
 @contextlib.contextmanager
 def azurite() -> Iterator[Server]:
-    tools = toolchain.conda_prefix("clients", toolchain.CLIENT_PACKAGES) / "bin"
-    path = {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
-
-    def install(folder: Path) -> None:
-        npm = ["npm", "install", "--loglevel=error", "--ignore-scripts", "--no-audit", "--no-fund"]
-        subprocess.run([*npm, f"--prefix={folder}", AZURITE], env=os.environ | path, check=True)
-
-    program = toolchain.cached("azurite", AZURITE, install) / "node_modules/.bin/azurite-blob"
+    program = install_azurite()
     port = _free_port()
     command = [str(program), "--blobHost", "127.0.0.1", "--blobPort", str(port), "--silent"]
     command += ["--inMemoryPersistence", "--disableTelemetry", "--skipApiVersionCheck"]
-    variables = {**path, "AZURITE_ACCOUNTS": f"{ACCOUNT}:{SECRET}"}
+    variables = {**_path_with_node(), "AZURITE_ACCOUNTS": f"{ACCOUNT}:{SECRET}"}
     with _serving(command, variables, lambda: _create_container(port)):
         yield Server("az", port)
 

@@ -16,6 +16,13 @@ import bayou
 from bayou.sql import SparkSession
 
 
+@pytest.fixture(scope="package", autouse=True)
+def installed_servers() -> None:
+    """Comes before the first test is cut off from the network."""
+    cloud_servers.install_minio()
+    cloud_servers.install_azurite()
+
+
 @pytest.fixture(scope="package")
 def s3() -> Iterator[Server]:
     with cloud_servers.minio() as server:
