@@ -316,6 +316,17 @@ def test_zorder_lets_a_filter_on_either_column_skip_files(spark, folder):
         assert found == 500
 
 
+def test_zorder_of_more_than_the_memory_limit_keeps_every_row(spark):
+    spark.sql(
+        "CREATE TABLE t AS SELECT id, id % 999 AS x, sha2(string(id), 512) AS s FROM range(600000)"
+    )
+    totals = "SELECT count(*), sum(hash(*)) FROM t"
+    before = query(spark, totals)
+    spark.sql("SET memory_limit = 128MB")
+    spark.sql("OPTIMIZE t ZORDER BY (x)")
+    assert query(spark, totals) == before
+
+
 def test_optimize_copies_large_row_groups_and_packs_the_small_ones(spark, tmp_path):
     rows = "SELECT id, sha2(CAST(id AS STRING), 512) AS text FROM range({}, {})"
     table = f"delta.`{tmp_path / 't'}`"

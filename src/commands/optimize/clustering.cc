@@ -1,14 +1,17 @@
 #include "commands/optimize/clustering.h"
 
 #include <algorithm>
+#include <deque>
 #include <iterator>
 #include <mutex>
 #include <random>
 #include <utility>
 
 #include "commands/optimize/bin_file.h"
+#include "commands/optimize/curve_range.h"
 #include "commands/optimize/z_curve.h"
 #include "commands/write/stored_file.h"
+#include "delta/data_file.h"
 
 namespace bayou::commands {
 namespace {
@@ -28,27 +31,27 @@ const Column* FieldAt(const Column* column, const FieldPath& path) {
 class Clustering {
  public:
   Clustering(const Bin& bin, std::span<const FieldPath> dimensions, int64_t file_bytes,
-             Outputs& outputs, Workers& workers)
+             Outputs& outputs, Context& context)
       : bin_(bin),
         dimensions_(dimensions),
         outputs_(outputs),
         plan_(outputs.plan()),
-        workers_(workers) {
-    for (const delta::DataFile& file : bin) {
-      bytes_ += file.size;
+        workers_(context.workers()),
+        bytes_(delta::TotalSize(bin)),
+        file_count_(std::max<int64_t>(bytes_ / file_bytes, 1)),
+        ranges_per_file_(bytes_ / file_count_ / kRangeBytes + 1) {
+    for (int64_t i = 0; i < file_count_ * ranges_per_file_; ++i) {
+      ranges_.emplace_back(plan_.format, *context.resources().spool_budget, *context.spool());
     }
-    file_count_ = std::max<int64_t>(bytes_ / file_bytes, 1);
-    ranges_per_file_ = bytes_ / file_count_ / kRangeBytes + 1;
-    ranges_.resize(file_count_ * ranges_per_file_);
   }
 
-  std::vector<delta::DataFile> Run(store::Spool& spool) {
+  std::vector<delta::DataFile> Run() {
     const Batch sample = Sample();
     if (sample.size == 0) return {};
     const ZCurve curve(sample);
     CutCurve(curve, sample);
     auto files = StoredFile::OpenEach(plan_, bin_);
-    workers_.ForEach(bin_.size(), [&](size_t i) { Distribute(*files.Take(i), curve, spool); });
+    workers_.ForEach(bin_.size(), [&](size_t i) { Distribute(*files.Take(i), curve); });
 
     std::vector<delta::DataFile> written;
     workers_.ForEach(file_count_, [&](size_t i) {
@@ -99,7 +102,7 @@ class Clustering {
     }
   }
 
-  void Distribute(const StoredFile& file, const ZCurve& curve, store::Spool& spool) {
+  void Distribute(const StoredFile& file, const ZCurve& curve) {
     const std::vector<size_t>& stored = plan_.format.stored_columns;
     file.ForEachLivePiece([&](std::span<const int64_t> rows) {
       workers_.CheckCancelled();
@@ -119,24 +122,15 @@ class Clustering {
         if (members[range].empty()) continue;
         Batch share = batch.EmptyCopy();
         share.AppendRows(batch, members[range]);
-        store::SpooledBatch spooled = spool.Put(std::move(share));
-        const std::lock_guard lock(mutex_);
-        ranges_[range].push_back(std::move(spooled));
+        ranges_[range].Add(std::move(share));
       }
     });
   }
 
   std::vector<delta::DataFile> WriteFile(size_t number) {
     BinFile target(outputs_, bin_[0]);
-    workers_.ForEach(ranges_per_file_, [&](size_t i) {
-      parquet::RowGroupEncoder encoder(plan_.format.schema, plan_.format.options);
-      std::vector<store::SpooledBatch>& range = ranges_[number * ranges_per_file_ + i];
-      for (store::SpooledBatch& batch : range) {
-        encoder.Append(*std::exchange(batch, {}).Load());
-        if (&batch == &range.back() || plan_.format.IsFull(encoder))
-          target.Append(encoder.Finish());
-      }
-    });
+    workers_.ForEach(ranges_per_file_,
+                     [&](size_t i) { ranges_[number * ranges_per_file_ + i].MoveTo(target); });
     return target.Finish();
   }
 
@@ -145,20 +139,19 @@ class Clustering {
   Outputs& outputs_;
   const WritePlan& plan_;
   Workers& workers_;
-  int64_t bytes_ = 0;
-  int64_t file_count_ = 0;
-  int64_t ranges_per_file_ = 0;
+  const int64_t bytes_;
+  const int64_t file_count_;
+  const int64_t ranges_per_file_;
   std::vector<uint64_t> cuts_;  // Where each range but the first begins.
   std::mutex mutex_;
-  std::vector<std::vector<store::SpooledBatch>> ranges_;
+  std::deque<CurveRange> ranges_;
 };
 
 }  // namespace
 
 std::vector<delta::DataFile> Cluster(const Bin& bin, std::span<const FieldPath> dimensions,
-                                     int64_t file_bytes, Outputs& outputs, store::Spool& spool,
-                                     Workers& workers) {
-  return Clustering(bin, dimensions, file_bytes, outputs, workers).Run(spool);
+                                     int64_t file_bytes, Outputs& outputs, Context& context) {
+  return Clustering(bin, dimensions, file_bytes, outputs, context).Run();
 }
 
 }  // namespace bayou::commands

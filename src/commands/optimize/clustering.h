@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "commands/optimize/compaction.h"
-#include "store/spool.h"
+#include "commands/session/context.h"
 
 namespace bayou::commands {
 
@@ -13,10 +13,9 @@ using FieldPath = std::vector<size_t>;
 // Writes the live rows of `bin` as files of about `file_bytes`, in which rows that are close in all
 // of `dimensions` lie together.
 //
-// A sample cuts the curve into ranges of about one row group each. All rows pass through the spool
-// on their way to their range, so memory stays bounded, and nothing is sorted.
+// A sample cuts the curve into ranges of about one row group each. Every row then goes to its
+// range, and nothing is sorted.
 std::vector<delta::DataFile> Cluster(const Bin& bin, std::span<const FieldPath> dimensions,
-                                     int64_t file_bytes, Outputs& outputs, store::Spool& spool,
-                                     Workers& workers);
+                                     int64_t file_bytes, Outputs& outputs, Context& context);
 
 }  // namespace bayou::commands

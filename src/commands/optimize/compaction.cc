@@ -76,10 +76,7 @@ std::vector<Bin> PackBins(const std::vector<delta::DataFile>& files, int64_t max
 }
 
 std::vector<delta::DataFile> Compact(const Bin& bin, Outputs& outputs, Workers& workers) {
-  int64_t bytes = 0;
-  for (const delta::DataFile& file : bin) {
-    bytes += file.size;
-  }
+  const int64_t bytes = delta::TotalSize(bin);
   const std::vector<Bin> shares =
       Split(bin, std::clamp(bytes / workers.thread_count() + 1, kMinShareBytes, kMaxShareBytes));
   BinFile target(outputs, bin[0]);

@@ -11,9 +11,8 @@ std::vector<delta::DataFile> RewriteBins(std::span<const Bin> bins,
   Workers& workers = context.workers();
   std::vector<std::vector<delta::DataFile>> written(bins.size());
   workers.ForEach("writing", bins.size(), [&](size_t i) {
-    written[i] = dimensions.empty()
-                     ? Compact(bins[i], outputs, workers)
-                     : Cluster(bins[i], dimensions, file_bytes, outputs, *context.spool(), workers);
+    written[i] = dimensions.empty() ? Compact(bins[i], outputs, workers)
+                                    : Cluster(bins[i], dimensions, file_bytes, outputs, context);
   });
 
   std::vector<delta::DataFile> all;
