@@ -28,57 +28,93 @@ bool IsNumber(std::string_view token) {
   return cursor.AtEnd();
 }
 
-bool ReadWord(std::string_view token, bool relaxed, Json& json) {
-  json.text = TrimBlanks(token);
-  if (json.text == "null") return true;
-  const bool is_truth = json.text == "true" || json.text == "false";
-  json.kind = is_truth ? Json::Kind::kBoolean : Json::Kind::kNumber;
-  const bool is_special = json.text == "NaN" || json.text == "Infinity" || json.text == "-Infinity";
-  return is_truth || IsNumber(json.text) || (relaxed && is_special);
-}
+// Fills a tree that held the last value, so that like values allocate nothing. Each function
+// returns false if the text is malformed.
+class TreeReader {
+ public:
+  TreeReader(std::string_view text, bool allows_special_numbers)
+      : has_escapes_(text.find('\\') != std::string_view::npos),
+        allows_special_numbers_(allows_special_numbers) {}
 
-bool Read(ondemand::value value, bool relaxed, int depth, Json& json);
+  // Scalars are read from their tokens, since simdjson's numbers hold fewer digits than a decimal.
+  bool Read(ondemand::value& value, int depth, Json& json) const {
+    const std::string_view token = value.raw_json_token();
+    if (token.empty()) return false;
+    if (token[0] == '[' || token[0] == '{') return ReadNested(value, token, depth, json);
+    json.children.clear();
+    return token[0] == '"' ? ReadString(value, token, json) : ReadWord(token, json);
+  }
 
-bool ReadArray(ondemand::value value, bool relaxed, int depth, Json& json) {
-  json.kind = Json::Kind::kArray;
-  ondemand::array array;
-  if (value.get_array().get(array)) return false;
-  for (auto element : array) {
-    if (element.error() ||
-        !Read(element.value_unsafe(), relaxed, depth, json.children.emplace_back()))
+ private:
+  static Json& ChildAt(Json& json, size_t position) {
+    return position < json.children.size() ? json.children[position] : json.children.emplace_back();
+  }
+
+  bool ReadString(ondemand::value& value, std::string_view token, Json& json) const {
+    json.kind = Json::Kind::kString;
+    if (has_escapes_) return !value.get_string(true).get(json.text);
+    json.text = token.substr(1, token.rfind('"') - 1);
+    return !value.get_raw_json_string().error();
+  }
+
+  bool ReadWord(std::string_view token, Json& json) const {
+    const std::string_view word = json.text = TrimBlanks(token);
+    json.kind = Json::Kind::kNumber;
+    if (IsNumber(word)) return true;
+    if (word == "NaN" || word == "Infinity" || word == "-Infinity") return allows_special_numbers_;
+    json.kind = word == "null" ? Json::Kind::kNull : Json::Kind::kBoolean;
+    return word == "null" || word == "true" || word == "false";
+  }
+
+  [[gnu::noinline]] bool ReadNested(ondemand::value& value, std::string_view token, int depth,
+                                    Json& json) const {
+    if (depth > kDeepest) return false;
+    if (!(token[0] == '[' ? ReadArray(value, depth, json) : ReadObject(value, depth, json))) {
       return false;
-  }
-  return true;
-}
-
-bool ReadObject(ondemand::value value, bool relaxed, int depth, Json& json) {
-  json.kind = Json::Kind::kObject;
-  ondemand::object object;
-  if (value.get_object().get(object)) return false;
-  for (auto field : object) {
-    Json& child = json.children.emplace_back();
-    if (field.error() || field.unescaped_key(true).get(child.key)) return false;
-    if (!Read(field.value_unsafe().value(), relaxed, depth, child)) return false;
-  }
-  return true;
-}
-
-// Scalars are read from their tokens, since simdjson's numbers hold fewer digits than a decimal.
-bool Read(ondemand::value value, bool relaxed, int depth, Json& json) {
-  const std::string_view token = value.raw_json_token();
-  if (token.empty() || depth > kDeepest) return false;
-  if (token[0] == '[' || token[0] == '{') {
-    if (!(token[0] == '[' ? ReadArray : ReadObject)(value, relaxed, depth + 1, json)) return false;
+    }
     // Nothing follows the array that ParseBuffer adds.
+    if (depth == 0) return true;
     const char* end = nullptr;
-    if (depth > 0 && value.current_location().get(end)) return false;
-    if (depth > 0) json.text = TrimBlanks({token.begin(), end});
+    if (value.current_location().get(end)) return false;
+    json.text = TrimBlanks({token.begin(), end});
     return true;
   }
-  if (token[0] != '"') return ReadWord(token, relaxed, json);
-  json.kind = Json::Kind::kString;
-  return !value.get_string(true).get(json.text);
-}
+
+  bool ReadArray(ondemand::value& value, int depth, Json& json) const {
+    json.kind = Json::Kind::kArray;
+    ondemand::array array;
+    if (value.get_array().get(array)) return false;
+    size_t count = 0;
+    for (auto element : array) {
+      Json& child = ChildAt(json, count++);
+      child.key = {};
+      if (element.error() || !Read(element.value_unsafe(), depth + 1, child)) return false;
+    }
+    json.children.resize(count);
+    return true;
+  }
+
+  bool ReadObject(ondemand::value& value, int depth, Json& json) const {
+    json.kind = Json::Kind::kObject;
+    ondemand::object object;
+    if (value.get_object().get(object)) return false;
+    size_t count = 0;
+    for (auto member : object) {
+      if (member.error()) return false;
+      ondemand::field& field = member.value_unsafe();
+      Json& child = ChildAt(json, count++);
+      child.key = field.escaped_key();
+      if (has_escapes_ && field.unescaped_key(true).get(child.key)) return false;
+      if (!Read(field.value(), depth + 1, child)) return false;
+    }
+    json.children.resize(count);
+    return true;
+  }
+
+  // If not, a string is as it is written, and needs no copy.
+  const bool has_escapes_;
+  const bool allows_special_numbers_;
+};
 
 void AppendEscaped(char c, std::string& text) {
   constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";
@@ -187,10 +223,9 @@ const Json* JsonParser::ParseBuffer() {
 
   ondemand::document document;
   ondemand::value value;
-  root_.children.clear();
   if (simdjson_->parser.iterate(buffer_.data(), size, buffer_.size()).get(document)) return nullptr;
-  if (document.get_value().get(value) || !Read(value, syntax_ == Syntax::kRelaxedNumbers, 0, root_))
-    return nullptr;
+  const TreeReader reader(buffer_, syntax_ == Syntax::kRelaxedNumbers);
+  if (document.get_value().get(value) || !reader.Read(value, 0, root_)) return nullptr;
   return document.at_end() && root_.children.size() == 1 ? root_.children.data() : nullptr;
 }
 

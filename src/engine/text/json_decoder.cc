@@ -148,6 +148,7 @@ class JsonDecoder final : public BlockDecoder {
 
   std::optional<size_t> Decode(std::span<Column* const> columns) override {
     if (rest_.empty()) return std::nullopt;
+    row_.Reset(1);
     size_t count = 0;
     while (count < (format_.reads_ahead ? kWindowRows : 1)) {
       const std::string_view record = file_.TakeRecord(rest_);
@@ -160,15 +161,16 @@ class JsonDecoder final : public BlockDecoder {
  private:
   // Returns how many rows it gave.
   size_t DecodeRecord(std::string_view record, std::span<Column* const> columns) {
+    const Target row(row_, 0);
     const std::optional<std::span<const Json>> objects = parser_.Parse(record);
     if (!objects) {
-      row_.Reset(1);
+      row.SetNull();
       return Finish(record, DescribeMalformed(record), columns) ? 1 : 0;
     }
     size_t count = 0;
     for (const Json& object : *objects) {
-      row_.Reset(1);
-      std::optional<Fault> fault = reader_.ReadRecord(object, {row_, 0});
+      row.SetNull();
+      std::optional<Fault> fault = reader_.ReadRecord(object, row);
       if (!fault) fault = FindMissingValue();
       count += Finish(record, std::move(fault), columns) ? 1 : 0;
     }
