@@ -16,7 +16,8 @@ def test_plain_and_awkward_fields_in_any_mix(spark, tmp_path, quoting, line_end)
     def field():
         return "".join(rng.choices(PIECES[: rng.choice([4, 4, 10])], k=rng.randrange(4)))
 
-    rows = [(str(number), field(), field(), field()) for number in range(5000)]
+    # Enough for several blocks, each of which must end with a record.
+    rows = [(str(number), field(), field(), field()) for number in range(25_000)]
     path = tmp_path / "rows.csv"
     with path.open("w", newline="") as file:
         csv.writer(file, quoting=quoting, lineterminator=line_end).writerows(rows)

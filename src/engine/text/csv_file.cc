@@ -138,6 +138,7 @@ class CsvDecoder final : public BlockDecoder {
     if (rest_.empty()) return std::nullopt;
     records_.Clear();
     const size_t count = std::clamp<size_t>(kMostFieldsAtOnce / (file_.width + 1), 64, kWindowRows);
+    records_.fields.reserve(std::min(count * file_.width, rest_.size()));
     file_.layout.splitter->Split(rest_, format_.reads_ahead ? count : 1, records_);
     ChooseRows();
 

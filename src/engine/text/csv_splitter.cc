@@ -246,10 +246,14 @@ size_t CsvSplitter::WholeRecords(std::string_view text) const {
   for (const size_t start : {FindFieldStart(text), size_t{0}}) {
     size_t whole = 0;
     CsvRecords records;
-    for (Walk walk(*this, text.substr(start), records); walk.TakeRecord(); records.Clear()) {
+    Walk walk(*this, text.substr(start), records);
+    do {
       const std::string_view rest = walk.rest();
-      if (!rest.empty()) whole = text.size() - rest.size() + (rest.starts_with("\r\n") ? 2 : 1);
-    }
+      if (!rest.empty() && IsLineEnd(rest[0])) {
+        whole = text.size() - rest.size() + (rest.starts_with("\r\n") ? 2 : 1);
+      }
+      records.Clear();
+    } while (walk.TakeRecord());
     if (whole > 0 || start == 0) return whole;
   }
   return 0;
