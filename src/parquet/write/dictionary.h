@@ -29,8 +29,7 @@ class Dictionary {
   void Rebuild(size_t slot_count);
 
   ValueBuffer values_;
-  // An open-addressed table of uint32_t: an index plus one, or 0. It is built on first use.
-  Buffer slots_;
+  Buffer slots_;  // Of a hash table, which is built on first use.
 };
 
 }  // namespace bayou::parquet
