@@ -168,20 +168,21 @@ class FileTask {
 
   void RecordChanges(RowRange range, const Updates& updates) const {
     if (!write_.writes_change_files) return;
-    const auto record = [&](std::string_view change_type, Batch rows) {
+    const auto record = [&](std::string_view change_type, Batch& rows) {
       Outputs::Lease(plan_.outputs).RecordChange(change_type, rows);
     };
     if (const auto deleted = RowsWithin(changes_.deleted(), range); !deleted.empty()) {
-      record("delete", file_.ReadRows(deleted));
+      Batch rows = file_.ReadRows(deleted);
+      record("delete", rows);
     }
     if (updates.rows.empty()) return;
 
     Batch rows = file_.ReadRows(updates.rows);
-    Outputs::Lease(plan_.outputs).RecordChange("update_preimage", rows);
+    record("update_preimage", rows);
     for (size_t i = 0; i < plan_.updated_columns.size(); ++i) {
       rows.columns[plan_.updated_columns[i]] = updates.values.columns[i];
     }
-    record("update_postimage", std::move(rows));
+    record("update_postimage", rows);
   }
 
   TaskResult MarkRows() {

@@ -4,17 +4,11 @@
 #include <cerrno>
 #include <utility>
 
+#include <iconv.h>
 #include <zlib.h>
 
 #include "base/error.h"
 #include "base/text.h"
-
-// The C library's. <iconv.h> may be GNU libiconv's, which would be one more library to ship.
-extern "C" {
-void* iconv_open(const char* to, const char* from);
-size_t iconv(void* converter, char** from, size_t* unread, char** to, size_t* room);
-int iconv_close(void* converter);
-}
 
 namespace bayou::engine {
 namespace {
@@ -103,7 +97,7 @@ class TextInput::Decoder {
   Buffer input;
 
  private:
-  void* converter_;
+  iconv_t converter_;
 };
 
 TextInput::TextInput(std::unique_ptr<store::InputFile> file, const std::string& encoding)
