@@ -22,9 +22,6 @@ namespace {
 
 // A large commit takes longer to offer than a small one, and could lose to them for ever.
 constexpr int kRacesBeforeQueueing = 4;
-// In a cloud, a look at the queue would add much to the cost of an append. A stream of appends
-// that looks only before some versions still comes to a halt.
-constexpr int64_t kRemoteAppendsPerLook = 8;
 
 }  // namespace
 
@@ -50,8 +47,9 @@ SnapshotPtr Committer::Commit(Actions& actions, ReadSet& reads, store::Upload* u
 
 void Committer::GiveWay(const Actions& actions) const {
   const bool is_blind_append = actions.commit_info->is_blind_append.value();
-  const bool skips_look = is_blind_append && store::IsUrl(folder_.root()) &&
-                          (latest_.version + 1) % kRemoteAppendsPerLook != 0;
+  // In a cloud, a look at the queue would add much to the cost of an append. One that began before
+  // a ticket was there passes it, but the next append of that writer waits.
+  const bool skips_look = is_blind_append && store::IsUrl(folder_.root()) && !latest_.had_queue;
   if (read_ && !skips_look) turn_.AwaitCommit(folder_, is_blind_append, workers_);
 }
 

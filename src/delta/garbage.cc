@@ -8,7 +8,7 @@
 #include "base/calendar.h"
 #include "delta/deletion_vector.h"
 #include "delta/history.h"
-#include "delta/turn.h"
+#include "delta/log_files.h"
 #include "store/read_ahead.h"
 
 namespace bayou::delta {

@@ -58,6 +58,10 @@ std::string LastCheckpointPath(const TableFolder& folder) {
 
 std::string SidecarFolder(const TableFolder& folder) { return folder.log() + "/_sidecars"; }
 
+std::string QueueFolder(const TableFolder& folder) {
+  return Format("{}/{}", store::IsUrl(folder.root()) ? folder.log() : folder.root(), kQueueFolder);
+}
+
 int64_t LogListing::LastVersion() const {
   return std::max(commit_times.empty() ? -1 : commit_times.rbegin()->first,
                   checkpoints.empty() ? -1 : checkpoints.back().version);
@@ -70,6 +74,7 @@ LogListing ListLog(const TableFolder& folder, int64_t first_version) {
 
   for (store::ObjectInfo& file :
        folder.store().List(folder.log(), Format("{:020}", first_version))) {
+    if (file.name == kQueueFolder) listing.has_queue = true;
     TextCursor name(file.name);
     const std::optional<int64_t> version = TakeVersion(name);
     if (!version || file.is_folder || !name.Take('.')) continue;
@@ -83,8 +88,8 @@ LogListing ListLog(const TableFolder& folder, int64_t first_version) {
       if (count == 0 || file.size == 0) continue;
       std::vector<store::ObjectInfo>& parts = parts_found[{*version, count}];
       parts.push_back(std::move(file));
-      if (parts.size() == count)
-        listing.checkpoints.push_back({*version, std::exchange(parts, {})});
+      if (parts.size() < count) continue;
+      listing.checkpoints.push_back({*version, std::exchange(parts, {})});
     } else if (const auto last = TakeVersion(name); last && name.rest() == ".compacted.json") {
       if (*last > *version) listing.compactions[*version] = *last;
     }

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,11 @@ std::string ClassicCheckpointPath(const TableFolder& folder, int64_t version);
 std::string CompactionPath(const TableFolder& folder, int64_t first, int64_t last);
 std::string LastCheckpointPath(const TableFolder& folder);
 std::string SidecarFolder(const TableFolder& folder);
+
+// Holds the tickets of turn.h. In a cloud it lies in the log, whose listing then shows it at no
+// cost. Other engines pass over a name that is no version.
+inline constexpr std::string_view kQueueFolder = "_bayou_turns";
+std::string QueueFolder(const TableFolder& folder);
 
 // A checkpoint of which every part is there.
 struct Checkpoint {
@@ -36,6 +42,7 @@ struct LogListing {
   std::map<int64_t, int64_t> compactions;  // By first version: the last one of the longest.
   // The name of every file that belongs to a version, with that version.
   std::vector<std::pair<int64_t, std::string>> names;
+  bool has_queue = false;  // Whether the log holds the QueueFolder.
 };
 
 LogListing ListLog(const TableFolder& folder, int64_t first_version = 0);

@@ -49,6 +49,9 @@ struct LogState {
   // Of the commit of `version`, which a log that starts with a checkpoint may lack.
   std::optional<CommitMark> mark;
   std::optional<int64_t> in_commit_timestamp;
+
+  // LogListing::has_queue, when the log was last listed.
+  bool had_queue = false;
 };
 
 }  // namespace bayou::delta

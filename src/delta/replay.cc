@@ -155,9 +155,10 @@ SnapshotPtr UpdateByListing(const SnapshotPtr& known, Workers& workers) {
   if (!is_whole || is_far_behind) return nullptr;
   const auto commit = folder.store().OpenListed(folder.log(), *listing.first_commit);
   if (known->state().mark != CommitMark::Of(*commit)) return nullptr;
-  if (new_commits == 0) return known;
+  if (new_commits == 0 && listing.has_queue == known->state().had_queue) return known;
 
   LogState state = known->state();
+  state.had_queue = listing.has_queue;
   ReplayCommits(folder, listing, listing.LastVersion(), state, workers);
   return MakeSnapshot(folder, std::move(state), known.get());
 }
@@ -180,6 +181,7 @@ SnapshotPtr LoadSnapshot(const TableFolder& folder, std::optional<int64_t> versi
 
   const int64_t target = version.value_or(listing.LastVersion());
   if (!state) state.emplace();
+  state->had_queue = listing.has_queue;
   if (state->version == target) ReadCommitOfCheckpoint(folder, *state);
   if (state->version < target && !listing.commit_times.contains(state->version + 1)) {
     search.RethrowFailure();

@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -16,6 +17,7 @@
 #include "base/calendar.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "delta/log_files.h"
 #include "delta/try_to.h"
 
 namespace bayou::delta {
@@ -37,10 +39,6 @@ constexpr microseconds kLongestPause = 100ms;
 constexpr auto kSuffixes = std::to_array<std::string_view>({".1.changes", ".1.all", ".1.restores"});
 constexpr size_t kPlaceLength = 20 + 1 + 36 + 1 + 10;
 
-std::string QueueFolder(const TableFolder& folder) {
-  return Format("{}/{}", folder.root(), kQueueFolder);
-}
-
 // A statement can run another on its thread, which must not wait for the first. A forked process
 // inherits the random part.
 std::string Owner() {
@@ -53,7 +51,22 @@ std::string NewPlace() {
   return Format("{:020}-{}", now / 1us, Owner());
 }
 
-std::string_view SuffixOf(Hold hold) { return kSuffixes[static_cast<size_t>(hold)]; }
+// Empty if the name is too short for a ticket's.
+std::string_view SuffixOf(const store::ObjectInfo& file) {
+  return std::string_view(file.name).substr(std::min(kPlaceLength, file.name.size()));
+}
+
+// The folder goes with its last ticket.
+void DeleteTickets(const TableFolder& folder, const std::vector<std::string>& names) {
+  TryTo([&] {
+    std::vector<std::string> paths;
+    for (const std::string& name : names) {
+      paths.push_back(QueueFolder(folder) + "/" + name);
+    }
+    paths.push_back(QueueFolder(folder));
+    folder.store().Delete(paths);
+  });
+}
 
 // The tickets that one waiter is behind.
 class Queue {
@@ -84,14 +97,24 @@ class Queue {
     microseconds first_seen = 0us;
   };
 
+  // The tickets that can hold this waiter back. Old ones of every kind are deleted, since any
+  // ticket makes each append in a cloud come and look.
   std::vector<store::ObjectInfo> List() const {
+    std::vector<store::ObjectInfo> files;
+    TryTo([&] { files = folder_.store().List(QueueFolder(folder_)); });
+
     std::vector<store::ObjectInfo> tickets;
-    TryTo([&] { tickets = folder_.store().List(QueueFolder(folder_)); });
-    std::erase_if(tickets, [&](const store::ObjectInfo& file) {
-      return file.name.size() <= kPlaceLength || std::ranges::none_of(holds_, [&](Hold hold) {
-               return file.name.substr(kPlaceLength) == SuffixOf(hold);
-             });
-    });
+    std::vector<std::string> old;
+    for (store::ObjectInfo& file : files) {
+      const auto* suffix = std::ranges::find(kSuffixes, SuffixOf(file));
+      if (suffix == kSuffixes.end()) continue;
+      if (file.modified_millis < NowMillis() - kGreatestAgeMillis) {
+        old.push_back(file.name);
+      } else if (std::ranges::count(holds_, static_cast<Hold>(suffix - kSuffixes.begin())) > 0) {
+        tickets.push_back(std::move(file));
+      }
+    }
+    if (!old.empty()) DeleteTickets(folder_, old);
     return tickets;
   }
 
@@ -106,15 +129,14 @@ class Queue {
       if (sighting.modified_millis != ticket.modified_millis) {
         sighting = {ticket.modified_millis, waited_};
       }
-      if (waited_ - sighting.first_seen > kLongestSilence ||
-          ticket.modified_millis < NowMillis() - kGreatestAgeMillis) {
-        dead.push_back(QueueFolder(folder_) + "/" + ticket.name);
+      if (waited_ - sighting.first_seen > kLongestSilence) {
+        dead.push_back(ticket.name);
       } else {
         alive[known->first] = sighting;
       }
     }
     ahead_ = std::move(alive);
-    if (!dead.empty()) TryTo([&] { folder_.store().Delete(dead); });
+    if (!dead.empty()) DeleteTickets(folder_, dead);
   }
 
   const TableFolder& folder_;
@@ -132,7 +154,8 @@ class Turn::Ticket {
       : folder(std::move(table)),
         place(std::move(own_place)),
         hold(held),
-        path_(Format("{}/{}{}", QueueFolder(folder), place, SuffixOf(hold))) {
+        name_(place + std::string(kSuffixes[static_cast<size_t>(hold)])),
+        path_(QueueFolder(folder) + "/" + name_) {
     // An upload makes the folder, and does not wait for the disk.
     const std::unique_ptr<store::Upload> upload = folder.store().BeginUpload();
     upload->Create(path_)->Close();
@@ -143,7 +166,7 @@ class Turn::Ticket {
   ~Ticket() {
     heart_.request_stop();
     heart_.join();
-    TryTo([&] { folder.store().Delete(std::array{path_, QueueFolder(folder)}); });
+    DeleteTickets(folder, {name_});
   }
 
   const TableFolder folder;
@@ -160,6 +183,7 @@ class Turn::Ticket {
     }
   }
 
+  const std::string name_;
   const std::string path_;
   std::jthread heart_;
 };

@@ -1,6 +1,6 @@
 // Fairness among bayou's writers of one table, in any process and on any store.
 //
-// A statement that has lost a race leaves a ticket in the table's folder _bayou_turns, and others
+// A statement that has lost a race leaves a ticket in the table's QueueFolder, and others
 // delay their commits until it is gone. Tickets are served oldest first. They are only advice: no
 // result depends on them, other engines ignore them, and a failure to write or list one is ignored.
 
@@ -8,14 +8,11 @@
 
 #include <cstdint>
 #include <memory>
-#include <string_view>
 
 #include "base/workers.h"
 #include "delta/table_folder.h"
 
 namespace bayou::delta {
-
-inline constexpr std::string_view kQueueFolder = "_bayou_turns";
 
 // What a ticket holds back.
 enum class Hold : uint8_t {

@@ -81,9 +81,10 @@ TEST_F(TurnTest, AWaitCanBeCancelled) {
 
 TEST_F(TurnTest, OnlyTheTicketsOfTheDeadAreDeleted) {
   const std::string dead = Format("{}/{:020}-{:036}-{:010}.1.all", queue, 1, 0, 0);
+  const std::string dead_vacuum = Format("{}/{:020}-{:036}-{:010}.1.restores", queue, 2, 0, 0);
   const std::string other = queue + "/notes.1.all";
   store->CreateFolder(queue);
-  for (const std::string& path : {dead, other}) {
+  for (const std::string& path : {dead, dead_vacuum, other}) {
     Overwrite(path, "");
     std::filesystem::last_write_time(
         path, std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
@@ -91,6 +92,7 @@ TEST_F(TurnTest, OnlyTheTicketsOfTheDeadAreDeleted) {
 
   EXPECT_EQ(Append(File("b"))->version(), 2);
   EXPECT_FALSE(Exists(dead));
+  EXPECT_FALSE(Exists(dead_vacuum));
   EXPECT_TRUE(Exists(other));
 }
 

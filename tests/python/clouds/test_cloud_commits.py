@@ -10,7 +10,7 @@ from http import HTTPStatus
 import pyarrow as pa
 import pytest
 from cloud_servers import OPEN_BUCKET, OpenBucket, Server
-from deltalake import write_deltalake
+from deltalake import DeltaTable, write_deltalake
 from deltalake.exceptions import CommitFailedError
 from http_proxy import Exchange, Fault, Proxy
 
@@ -62,6 +62,52 @@ def test_racing_writers_lose_nothing(server: Server, folder: str) -> None:
     assert ids(spark, table) == list(range(-1, 3 * rounds))
     assert spark.sql(f"SELECT sum(n) FROM {table}").collect()[0][0] == 2 * rounds
     assert spark.sql(f"DESCRIBE HISTORY {table}").count() == 1 + 5 * rounds
+
+
+@pytest.mark.parametrize("server", ["s3", "azure"], indirect=True)
+def test_appends_give_way_to_a_statement_that_lost_to_them(server: Server, folder: str) -> None:
+    url = f"{server.url}/{folder}"
+    table = f"delta.`{url}`"
+    looks, attempts = threading.Semaphore(0), []
+    rerun_is_ready, may_commit = threading.Event(), threading.Event()
+
+    def count_looks(request: Exchange) -> None:
+        if "_bayou_turns" in request.target:
+            looks.release()
+
+    def lose_once(request: Exchange) -> None:
+        if not is_commit(request):
+            return
+        attempts.append(request)
+        if len(attempts) == 1:
+            appender.sql(f"INSERT INTO {table} VALUES (2)")
+        else:
+            rerun_is_ready.set()
+            may_commit.wait(60)
+
+    with Proxy(server.port) as slow, Proxy(server.port) as quick, ThreadPoolExecutor(2) as pool:
+        updater = bayou.connect(storage_options=server.behind(slow).options)
+        appender = bayou.connect(storage_options=server.behind(quick).options)
+        appender.sql(f"CREATE TABLE {table} AS SELECT 1 AS id")
+        slow.rule, quick.rule = lose_once, count_looks
+        update = pool.submit(updater.sql, f"UPDATE {table} SET id = id + 10")
+        try:
+            assert rerun_is_ready.wait(60)
+            assert DeltaTable(url, storage_options=server.options).version() == 1
+            append = pool.submit(appender.sql, f"INSERT INTO {table} VALUES (3)")
+            # One that looks at the queue twice is waiting.
+            assert looks.acquire(timeout=60)
+            assert looks.acquire(timeout=60)
+        finally:
+            may_commit.set()
+        update.result()
+        append.result()
+
+        assert len(attempts) == 2
+        assert ids(appender, table) == [3, 11, 12]
+        quick.exchanges.clear()
+        appender.sql(f"INSERT INTO {table} VALUES (4)")
+        assert len(quick.exchanges) == 4
 
 
 @pytest.mark.parametrize("retries", ["0", "10"])

@@ -26,7 +26,7 @@ def test_a_small_append_takes_four_requests(server: Server, folder: str, table: 
     with Proxy(server.port) as proxy:
         spark = bayou.connect(url, storage_options=server.behind(proxy).options)
         spark.sql(f"CREATE TABLE {table} (id INT)")
-        for _ in range(3):
+        for _ in range(20):
             requests = requests_of(proxy, spark, f"INSERT INTO {table} VALUES (1)")
             assert [request.method for request in requests] == ["GET", "PUT", "GET", "PUT"]
 
