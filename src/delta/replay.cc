@@ -130,19 +130,37 @@ class CheckpointSearch {
   std::exception_ptr failure_;
 };
 
-// Whether the commit of `version`, which was just found missing, has others after it. Listing a
-// long log is slow, so that is done only if its folder has changed well after the commit before.
+// Whether the commit that made `snapshot` is still in the log.
+bool IsStillInLog(const Snapshot& snapshot) {
+  const std::optional<CommitMark>& mark = snapshot.state().mark;
+  return mark && mark == CommitMark::Read(snapshot.folder(), snapshot.version());
+}
+
+// Whether the log has a version after `version`. Listing a long log is slow, so we rather ask by
+// name for all that can have been committed in the `millis` in which its folder has changed.
+bool HasLaterVersion(const TableFolder& folder, int64_t version, int64_t millis) {
+  constexpr int64_t kMostCommitsPerMilli = 2;
+  constexpr int64_t kClockTickMillis = 4;
+  constexpr int64_t kListedNamesPerLookup = 4;
+  const int64_t reach = (millis + kClockTickMillis) * kMostCommitsPerMilli;
+  if (millis < 0 || reach > version / kListedNamesPerLookup) {
+    return ListLog(folder, version).LastVersion() > version;
+  }
+  for (int64_t later = version + 1; later <= version + reach; ++later) {
+    if (folder.store().Stat(CommitPath(folder, later))) return true;
+  }
+  return false;
+}
+
+// Whether the commit of `version`, which was just found missing, may once have been there.
 bool IsLost(const TableFolder& folder, int64_t version) {
-  constexpr int64_t kCommitMillis = 1000;
-  const auto find = [&](int64_t other) { return folder.store().Stat(CommitPath(folder, other)); };
-  const auto previous = find(version - 1);
+  const auto previous = folder.store().Stat(CommitPath(folder, version - 1));
   const auto log = folder.store().Stat(folder.log());
-  const bool was_touched =
-      previous && log && log->modified_millis - previous->modified_millis > kCommitMillis;
-  const bool has_later = was_touched ? ListLog(folder, version).LastVersion() > version
-                                     : find(version + 1) || find(version + 2);
-  // Racing writers can look the same.
-  return has_later && !find(version);
+  // A clean-up has overtaken us.
+  if (!previous || !log) return true;
+  // Racing writers can look like a gap, so we ask again.
+  return HasLaterVersion(folder, version, log->modified_millis - previous->modified_millis) &&
+         !folder.store().Stat(CommitPath(folder, version));
 }
 
 // One listing shows whether the known commit is still there, and what has followed it.
@@ -211,11 +229,6 @@ SnapshotPtr UpdateSnapshot(const SnapshotPtr& known, Workers& workers) {
 
   if (IsLost(folder, next)) return nullptr;
   return state ? MakeSnapshot(folder, *std::move(state), known.get()) : known;
-}
-
-bool IsStillInLog(const Snapshot& snapshot) {
-  const std::optional<CommitMark>& mark = snapshot.state().mark;
-  return mark && mark == CommitMark::Read(snapshot.folder(), snapshot.version());
 }
 
 SnapshotPtr MakeSnapshot(const TableFolder& folder, LogState state, const Snapshot* earlier) {

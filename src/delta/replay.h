@@ -21,9 +21,6 @@ SnapshotPtr LoadSnapshot(const TableFolder& folder, std::optional<int64_t> versi
 // the log no longer continues from `known`.
 SnapshotPtr UpdateSnapshot(const SnapshotPtr& known, Workers& workers);
 
-// Whether the commit that made `snapshot` is still in the log.
-bool IsStillInLog(const Snapshot& snapshot);
-
 // `earlier` may be null. Its definition is reused if nothing has changed it.
 SnapshotPtr MakeSnapshot(const TableFolder& folder, LogState state, const Snapshot* earlier);
 

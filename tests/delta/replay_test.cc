@@ -33,6 +33,18 @@ class ReplayTest : public TableFixture {
     return "";
   }
 
+  void FillLogTo(int64_t last) {
+    for (int64_t version = 1; version <= last; ++version) {
+      Overwrite(CommitPath(folder, version), SpellActions({.commit_info = CommitInfo()}));
+    }
+  }
+
+  // Makes the last change to the log's folder come `delay` after the commit of `version`.
+  void DateLogFolder(int64_t version, std::chrono::milliseconds delay) {
+    std::filesystem::last_write_time(
+        folder.log(), std::filesystem::last_write_time(CommitPath(folder, version)) + delay);
+  }
+
   void Age(int64_t version, int days) {
     std::filesystem::last_write_time(
         CommitPath(folder, version),
@@ -141,18 +153,48 @@ TEST_F(ReplayTest, AGapOrATornCommitIsAnErrorThatNamesTheFile) {
   EXPECT_NE(ReopeningError().find(CommitPath(folder, 7)), std::string::npos);
 }
 
-TEST_F(ReplayTest, AnOpenTableNoticesAGap) {
+TEST_F(ReplayTest, AnOpenTableNoticesAGapThatCameQuickly) {
   Create();
-  Overwrite(CommitPath(folder, 2), SpellActions({.adds = {File("a")}}));
-  EXPECT_EQ(ErrorClassOf([&] { table->Latest(workers); }), "DELTA_VERSIONS_NOT_CONTIGUOUS");
+  for (const int64_t last : {0, 400}) {
+    FillLogTo(last);
+    for (const int64_t width : {1, 3, 20}) {
+      table->Latest(workers);
+      const std::string stray = CommitPath(folder, last + width + 1);
+      Overwrite(stray, SpellActions({.adds = {File("a")}}));
+      DateLogFolder(last, std::chrono::milliseconds(width));
+      EXPECT_EQ(ErrorClassOf([&] { table->Latest(workers); }), "DELTA_VERSIONS_NOT_CONTIGUOUS");
+      Delete(stray);
+    }
+  }
 }
 
-TEST_F(ReplayTest, AnOpenTableNoticesAWideGap) {
+TEST_F(ReplayTest, ALongLogThatIsOpenIsNotListed) {
   Create();
-  std::filesystem::last_write_time(
-      CommitPath(folder, 0), std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
-  Overwrite(CommitPath(folder, 50), SpellActions({.adds = {File("a")}}));
-  EXPECT_EQ(ErrorClassOf([&] { table->Latest(workers); }), "DELTA_VERSIONS_NOT_CONTIGUOUS");
+  FillLogTo(400);
+  table->Latest(workers);
+  DateLogFolder(400, std::chrono::milliseconds(10));
+  int listings = 0;
+  store->before = [&](std::string_view call, const std::string& path) {
+    listings += call == "List" && path == folder.log();
+  };
+  EXPECT_EQ(Append(File("a"))->version(), 401);
+  EXPECT_EQ(listings, 0);
+}
+
+TEST_F(ReplayTest, AnOpenTableIsNotLeftBehindByACleanUp) {
+  Table watcher(folder);
+  Create(Properties{{"delta.checkpointInterval", "6"}});
+  watcher.Latest(workers);
+  for (int version = 1; version <= 6; ++version) {
+    Append(File(std::to_string(version)));
+  }
+  store->before = [&](std::string_view call, const std::string& path) {
+    if (call != "Read" || path != CommitPath(folder, 1)) return;
+    for (int version = 0; version < 6; ++version) {
+      std::filesystem::remove(CommitPath(folder, version));
+    }
+  };
+  EXPECT_EQ(watcher.Latest(workers)->version(), 6);
 }
 
 TEST_F(ReplayTest, AnOpenTableNoticesThatItWasMadeAgain) {

@@ -183,17 +183,6 @@ TEST_F(TransactionTest, VacuumAndRestoreNeverCross) {
   }
 }
 
-TEST_F(TransactionTest, ACommitToAnOpenTableNeverListsTheLog) {
-  Create();
-  Append(File("a"));
-  int listings = 0;
-  store->before = [&](std::string_view call, const std::string& path) {
-    listings += call == "List" && path == folder.log();
-  };
-  Append(File("b"));
-  EXPECT_EQ(listings, 0);
-}
-
 TEST_F(TransactionTest, RacingWritersGetDistinctRowIdsAndRisingTimes) {
   Create(Properties{{"delta.enableRowTracking", "true"},
                     {"delta.enableInCommitTimestamps", "true"},
