@@ -58,7 +58,12 @@ std::string TableFolder::Resolve(std::string_view uri) const {
 std::string TableFolder::Locate(std::string_view uri) const {
   const std::string path = UriToPath(uri);
   const bool is_absolute = path.starts_with('/') || SchemeLength(path) > 0;
-  return Normalize(is_absolute ? path : root_ + "/" + path);
+  std::string normal = Normalize(is_absolute ? path : root_ + "/" + path);
+  // Spark says s3a where we may say s3.
+  if (is_absolute && IsWithin(normal, root_)) {
+    normal.replace(0, SchemeLength(normal), root_, 0, SchemeLength(root_));
+  }
+  return normal;
 }
 
 std::string PathToUri(std::string_view path) {
@@ -91,8 +96,9 @@ std::string DecodePercents(std::string_view text) {
 
 std::string UriToPath(std::string_view uri) {
   if (uri.starts_with("file:///")) return DecodePercents(uri.substr(7));
-  if (uri.starts_with("file:/") && !uri.starts_with("file://"))
+  if (uri.starts_with("file:/") && !uri.starts_with("file://")) {
     return DecodePercents(uri.substr(5));
+  }
   return DecodePercents(uri);
 }
 

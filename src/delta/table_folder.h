@@ -45,7 +45,8 @@ class TableFolder {
   // The absolute path of a file that the log names by `uri`, for reading it. A log is untrusted:
   // a path outside the table and the allowed folders is DELTA_PATH_NOT_ALLOWED.
   std::string Resolve(std::string_view uri) const;
-  // The same path with no such check, for comparing it with others.
+  // The same path with no such check, for comparing it with others. One that lies in the table
+  // starts with root(), whichever of its cloud's schemes the log uses.
   std::string Locate(std::string_view uri) const;
 
  private:

@@ -288,6 +288,14 @@ TEST_F(ReplayTest, UnknownFeaturesAreRefusedByName) {
   EXPECT_NE(ReopeningError().find("levitation"), std::string::npos);
 }
 
+// VACUUM compares these paths with those of a listing.
+TEST_F(ReplayTest, AFileInTheTableHasOnePathUnderEveryScheme) {
+  const TableFolder remote(store, "s3://lake/table");
+  for (const char* uri : {"p=1/x", "s3://lake/table/p=1/x", "s3a://lake/table/p=1/x"}) {
+    EXPECT_EQ(remote.Locate(uri), "s3://lake/table/p=1/x");
+  }
+}
+
 TEST_F(ReplayTest, ALogCannotLeadOutsideTheAllowedFolders) {
   const auto allowed = std::make_shared<AllowedFolders>();
   allowed->Add("/lake/source/");
