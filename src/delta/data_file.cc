@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "delta/partition_values.h"
 #include "delta/properties.h"
+#include "delta/schema_walk.h"
 #include "delta/statistics_reader.h"
 #include "delta/statistics_writer.h"
 #include "delta/table_folder.h"
@@ -21,11 +22,14 @@ constexpr size_t kMaxFolderLength = 700;
 
 std::string RandomFolder() { return RandomUuid().substr(0, 2) + "/"; }
 
-// Files hold no void field, and Parquet has no group without fields.
+// PROTOCOL.md, "Void Type": files hold no void field, and Parquet has no group without fields.
 bool HasStorableFields(const Schema& fields) {
   const auto is_void = [](const Field& field) { return field.type == TypeId::kVoid; };
   const auto is_storable = [](const Field& field) {
-    return !field.type.is_nested() || HasStorableFields(field.type.fields());
+    if (!field.type.is_nested()) return true;
+    const bool may_omit_voids = field.type.id() == TypeId::kStruct;
+    return HasStorableFields(field.type.fields()) &&
+           (may_omit_voids || !HoldsType(field.type.fields(), TypeId::kVoid));
   };
   return !std::ranges::all_of(fields, is_void) && std::ranges::all_of(fields, is_storable);
 }
@@ -67,9 +71,9 @@ std::string PartitionFolder(const Definition& table, std::span<const Value> part
 
 std::string NewDataFilePath(const Definition& table, std::span<const Value> partition) {
   if (!HasStorableFields(table.schema())) {
-    Fail(
-        "DELTA_CANNOT_WRITE_EMPTY_SCHEMA",
-        "The table, or a struct in it, has only fields of the type void. Give one of them a type.");
+    Fail("DELTA_CANNOT_WRITE_EMPTY_SCHEMA",
+         "The table, or a struct in it, has only fields of the type void, or an array or a map "
+         "holds that type. Give such a field another type.");
   }
   return Format("{}part-{}.parquet", PartitionFolder(table, partition), RandomUuid());
 }

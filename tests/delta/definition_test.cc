@@ -65,6 +65,20 @@ TEST_F(DefinitionTest, BadSpecsAreRefusedByName) {
             "DELTA_UNSUPPORTED_FEATURES_IN_CONFIG");
 }
 
+TEST_F(DefinitionTest, NoFileIsWrittenForAVoidThatItCannotLeaveOut) {
+  const auto outcome = [](const DataType& type) {
+    const Metadata metadata{.schema_string = SchemaToJson({{"id", TypeId::kLong}, {"x", type}})};
+    return ErrorClassOf([&] { NewDataFilePath(Definition({}, metadata, ""), {}); });
+  };
+  const DataType partly_void = DataType::Struct({{"a", TypeId::kLong}, {"b", TypeId::kVoid}});
+  EXPECT_EQ(outcome(partly_void), "no error");
+  for (const DataType& type : {DataType::Struct({{"b", TypeId::kVoid}}),
+                               DataType::Array(partly_void),
+                               DataType::Map(TypeId::kString, TypeId::kVoid)}) {
+    EXPECT_EQ(outcome(type), "DELTA_CANNOT_WRITE_EMPTY_SCHEMA") << type.ToString();
+  }
+}
+
 TEST_F(DefinitionTest, ADroppedColumnsIdentityIsNeverReused) {
   Create({.schema = {{"a", TypeId::kLong}, {"b", TypeId::kLong}}});
   Alter([](TableSpec& spec) { spec.properties["delta.columnMapping.mode"] = "name"; });
