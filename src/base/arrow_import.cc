@@ -252,6 +252,7 @@ void ArrowImporter::AppendNumbers(const ArrowArray& array, int64_t start, size_t
     return;
   }
 
+  const bool is_date = field_.type == TypeId::kDate;
   for (size_t i = 0; i < count; ++i) {
     Int128 value = 0;
     if (width_ > sizeof(Int128) || unsigned_) {
@@ -259,7 +260,8 @@ void ArrowImporter::AppendNumbers(const ArrowArray& array, int64_t start, size_t
     } else if (nulls.empty() || nulls[i] == 0) {
       value = Int128{FloorDivide(IntegerAt(from, i), divisor_)} * multiplier_;
     }
-    if (rescaled && value != static_cast<int64_t>(value)) {
+    const int64_t kept = is_date ? static_cast<int32_t>(value) : static_cast<int64_t>(value);
+    if (rescaled && value != kept) {
       Fail("DATETIME_OVERFLOW", "A value of column {} is out of range.", SpellName(field_.name));
     }
     std::memcpy(to + i * width, &value, width);

@@ -61,9 +61,15 @@ std::optional<Real> ParseReal(std::string_view text) {
 template <typename Real>
 BigDecimal ShortestDecimal(Real number) {
   char buffer[32];
-  const char* end =
-      std::to_chars(buffer, std::end(buffer), number, std::chars_format::scientific).ptr;
-  return *BigDecimal::Parse({buffer, end});
+  const auto spell = [&](auto... precision) {
+    constexpr auto kFormat = std::chars_format::scientific;
+    const char* end = std::to_chars(buffer, std::end(buffer), number, kFormat, precision...).ptr;
+    return *BigDecimal::Parse({buffer, end});
+  };
+  BigDecimal shortest = spell();
+  // Java gives at least two digits, and among the least numbers the second is not always 0.
+  if (shortest.digits.size() == 1 && std::fpclassify(number) == FP_SUBNORMAL) return spell(1);
+  return shortest;
 }
 
 template <typename Real>
@@ -99,10 +105,12 @@ void Increment(std::string& digits) {
 
 std::string_view TrimBlanks(std::string_view text) {
   const auto is_blank = [](unsigned char c) { return c <= ' ' || c == 0x7f; };
-  while (!text.empty() && is_blank(text.front()))
+  while (!text.empty() && is_blank(text.front())) {
     text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back()))
+  }
+  while (!text.empty() && is_blank(text.back())) {
     text.remove_suffix(1);
+  }
   return text;
 }
 

@@ -61,6 +61,12 @@ def test_an_arrow_type_that_spark_lacks_is_refused_by_name(spark):
         spark.createDataFrame(pa.table({"clock": pa.array([1], pa.time64("us"))}))
 
 
+def test_an_arrow_date_beyond_spark_s_range_is_refused(spark):
+    table = pa.table({"day": pa.array([86_400_000 << 32], pa.int64()).view(pa.date64())})
+    with pytest.raises(bayou.Error, match=r"DATETIME_OVERFLOW.*day"):
+        spark.createDataFrame(table).toArrow()
+
+
 def test_an_arrow_stream_can_be_read_twice(spark):
     table = pa.table({"x": [1, 2, 3]})
     spark.createDataFrame(table.to_reader()).createOrReplaceTempView("v")
