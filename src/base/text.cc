@@ -7,13 +7,13 @@
 #include <sys/random.h>
 
 #include "base/error.h"
+#include "base/number_text.h"
 
 namespace bayou {
 namespace {
 
 char LowerLetter(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 char UpperLetter(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 32) : c; }
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
 bool IsWordCharacter(char c) {
   const char lower = LowerLetter(c);

@@ -51,8 +51,9 @@ bool IsValidUtf8(std::string_view bytes) {
 
 std::string RepairUtf8(std::string_view bytes) {
   std::string text;
-  while (!bytes.empty())
+  while (!bytes.empty()) {
     AppendCharacter(TakeCharacter(bytes), text);
+  }
   return text;
 }
 
@@ -74,8 +75,9 @@ void AppendCharacter(char32_t character, std::string& text) {
 
 std::u32string ToCharacters(std::string_view text) {
   std::u32string characters;
-  while (!text.empty())
+  while (!text.empty()) {
     characters += TakeCharacter(text);
+  }
   return characters;
 }
 

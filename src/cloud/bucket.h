@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,6 +15,10 @@
 #include "store/object_store.h"
 
 namespace bayou::cloud {
+
+// Toward a limit on the bytes under way, a request counts for at least this many. That bounds the
+// number of connections.
+inline constexpr int64_t kMinRequestCost = 512 << 10;
 
 class Bucket {
  public:

@@ -20,11 +20,9 @@ void CheckName(const std::string& name) {
   if (store::IsHadoopSetting(name)) return CheckHadoopSetting(name);
   if (IsOption(name)) return;
   // A value that has ended up in the place of the name must not be shown.
-  const bool is_name =
-      std::ranges::all_of(
-          name,
-          [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '.' || c == '-'; }) &&
-      name.find_first_of("_.-") != std::string::npos;
+  const auto is_joiner = [](char c) { return c == '_' || c == '.' || c == '-'; };
+  const auto fits_name = [&](unsigned char c) { return std::isalnum(c) || is_joiner(c); };
+  const bool is_name = std::ranges::all_of(name, fits_name) && std::ranges::any_of(name, is_joiner);
   Fail("STORAGE_MISCONFIGURED", "There is no storage option {}. docs/clouds.md lists them.",
        is_name ? name : "of that name");
 }
@@ -49,8 +47,9 @@ void Buckets::Configure(std::string_view folder, const store::StorageOptions& op
   std::string scope(folder);
   if (!folder.empty()) {
     store::Url url = store::Url::Parse(folder);
-    if (url.cloud != store::Cloud::kGoogle)
+    if (url.cloud != store::Cloud::kGoogle) {
       url.scheme = url.cloud == store::Cloud::kS3 ? "s3" : "az";
+    }
     scope = url.ToString();
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <map>
+#include <mutex>
 #include <thread>
 #include <tuple>
 #include <utility>
@@ -176,11 +178,13 @@ class CloudStore final : public store::ObjectStore {
       case BayouStatus::kDenied:
         // What was refused may be the retry of a request that had landed.
         if (Request::Head(place).Wait() != BayouStatus::kNotFound) return PutOutcome::kUnknown;
-        [[fallthrough]];
+        break;
       default:
-        Remember(path, request.Objects().at(0), bytes);
-        return PutOutcome::kCreated;
+        break;
     }
+    request.Check();
+    Remember(path, request.Objects().at(0), bytes);
+    return PutOutcome::kCreated;
   }
 
   void Put(const std::string& path, Bytes bytes) override {

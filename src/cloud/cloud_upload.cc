@@ -13,8 +13,6 @@ namespace {
 
 // S3 wants at least 5 MiB and at most 10,000 parts, and R2 wants them all of one size.
 constexpr int64_t kPartBytes = 8 << 20;
-// What a request counts for at least, which bounds the number of connections.
-constexpr int64_t kMinCost = 512 << 10;
 constexpr int64_t kCopiedBytes = 32 << 20;
 
 // The requests for one file.
@@ -88,7 +86,7 @@ class CloudUpload final : public store::Upload {
   // Makes the caller wait while too much is on its way.
   void Track(const Request& request, int64_t size) {
     const std::lock_guard lock(running_mutex_);
-    running_bytes_ += running_.emplace_back(request, std::max(size, kMinCost)).second;
+    running_bytes_ += running_.emplace_back(request, std::max(size, kMinRequestCost)).second;
     while (running_bytes_ > max_bytes_) {
       running_.front().first.Check();
       running_bytes_ -= running_.front().second;
@@ -105,8 +103,8 @@ class CloudUpload final : public store::Upload {
       for (const Request& part : transfer.parts) {
         part.Wait();
       }
-      const BayouStatus status = transfer.last ? transfer.last->Wait() : BayouStatus::kNotFound;
-      if (transfer.begin && status != BayouStatus::kOk) aborts.push_back(transfer.begin->Abort());
+      const bool is_complete = transfer.last && transfer.last->Wait() == BayouStatus::kOk;
+      if (transfer.begin && !is_complete) aborts.push_back(transfer.begin->Abort());
       if (transfer.last) created.push_back(transfer.path);
     }
     for (const Request& abort : aborts) {

@@ -17,8 +17,6 @@ constexpr int64_t kMaxWindowBytes = 4 * kMaxBlockBytes;
 constexpr int64_t kMinBlocksInMemory = 16;
 // A gap this small is fetched with its neighbours.
 constexpr int64_t kMaxGapBytes = 32 << 10;
-// What a request counts for at least, which bounds the number of connections.
-constexpr int64_t kMinCost = 512 << 10;
 
 std::vector<ByteRange> Coalesce(std::span<const ByteRange> ranges) {
   std::vector<ByteRange> sorted(ranges.begin(), ranges.end());
@@ -39,7 +37,7 @@ std::vector<ByteRange> Coalesce(std::span<const ByteRange> ranges) {
 }  // namespace
 
 struct Downloads::Block {
-  int64_t cost() const { return std::max(range.size, kMinCost); }
+  int64_t cost() const { return std::max(range.size, kMinRequestCost); }
 
   Object* object = nullptr;
   ByteRange range;

@@ -7,9 +7,9 @@
 
 #include "base/calendar.h"
 #include "base/error.h"
+#include "base/unicode.h"
 #include "delta/actions_json.h"
 #include "delta/commit_file.h"
-#include "delta/json.h"
 #include "delta/log_files.h"
 #include "delta/properties.h"
 #include "delta/replay.h"
@@ -56,7 +56,7 @@ void Committer::GiveWay(const Actions& actions) const {
 SnapshotPtr Committer::TryNextVersion(const Actions& actions) const {
   const Actions commit = Complete(actions);
   const std::string text = SpellActions(commit);
-  if (!IsUtf8(text)) {
+  if (!IsValidUtf8(text)) {
     Fail("INVALID_UTF8_STRING", "A name, a comment or a property for {} is not UTF-8.",
          folder_.root());
   }

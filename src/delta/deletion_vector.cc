@@ -1,6 +1,5 @@
 #include "delta/deletion_vector.h"
 
-#include <charconv>
 #include <cstring>
 
 #include <zlib.h>
@@ -8,6 +7,7 @@
 #include "base/error.h"
 #include "base/json_writer.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "delta/z85.h"
 
 namespace bayou::delta {
@@ -28,22 +28,15 @@ uint32_t Checksum(Bytes bytes) { return crc32_z(0, bytes.data(), bytes.size()); 
 
 std::string UuidToBytes(std::string uuid) {
   std::erase(uuid, '-');
-  std::string bytes;
-  for (size_t i = 0; i < uuid.size(); i += 2) {
-    uint8_t byte = 0;
-    std::from_chars(uuid.data() + i, uuid.data() + i + 2, byte, 16);
-    bytes += static_cast<char>(byte);
-  }
-  return bytes;
+  return FromHex(uuid).value();
 }
 
 std::string FileName(std::string_view uuid_bytes) {
-  std::string name = "deletion_vector_";
-  for (size_t i = 0; i < uuid_bytes.size(); ++i) {
-    if (i == 4 || i == 6 || i == 8 || i == 10) name += '-';
-    name += Format("{:02x}", static_cast<uint8_t>(uuid_bytes[i]));
+  std::string uuid = ToLower(ToHex(uuid_bytes));
+  for (const size_t dash : {8, 13, 18, 23}) {
+    uuid.insert(dash, "-");
   }
-  return name + ".bin";
+  return Format("deletion_vector_{}.bin", uuid);
 }
 
 [[noreturn]] void FailDescriptor(const DeletionVector& vector) {

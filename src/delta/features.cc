@@ -76,8 +76,9 @@ std::string ListUnknown(const std::vector<std::string>& features) {
 
 void AddFeaturesOfFields(const Schema& schema, FeatureSet& features) {
   VisitFields(schema, [&](const Field& field) {
-    if (!field.nullable || HasMetadata(field, kInvariantsKey))
+    if (!field.nullable || HasMetadata(field, kInvariantsKey)) {
       features.insert(feature::kInvariants);
+    }
     if (HasMetadata(field, kGenerationExpressionKey)) features.insert(feature::kGeneratedColumns);
     if (IdentityOf(field)) features.insert(feature::kIdentityColumns);
   });

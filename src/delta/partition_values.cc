@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "delta/json.h"
+#include "base/unicode.h"
 #include "delta/value_text.h"
 
 namespace bayou::delta {
@@ -44,7 +44,7 @@ std::optional<std::string> SpellPartitionValue(const Value& value, const Field& 
   if (IsNull(value)) return std::nullopt;
   std::string text = SpellValue(value, column.type);
   if (text.empty()) return std::nullopt;
-  if (!IsUtf8(text)) {
+  if (!IsValidUtf8(text)) {
     Fail("DELTA_INVALID_PARTITION_VALUE",
          "A value of the partition column {} is not UTF-8, so the log cannot hold it.",
          SpellName(column.name));

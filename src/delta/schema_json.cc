@@ -58,7 +58,7 @@ DataType ReadNamedType(std::string_view name) {
   const size_t comma = name.find(',');
   if (name.starts_with(kDecimal) && name.ends_with(')') && comma != std::string_view::npos) {
     const auto number = [&](size_t first, size_t end) {
-      return ParseInteger(TrimBlanks(name.substr(first, end - first))).value_or(-1);
+      return ParseInteger(name.substr(first, end - first)).value_or(-1);
     };
     const int64_t precision = number(kDecimal.size(), comma);
     const int64_t scale = number(comma + 1, name.size() - 1);

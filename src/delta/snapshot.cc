@@ -39,8 +39,8 @@ std::vector<DataFile> Snapshot::Files(const Predicate& predicate, const TimeZone
       if (filter.uses_partitions()) {
         ReadTextMap(adds.children[kPartitionValues], row, partition_values);
       }
-      if (filter.MayMatch(partition_values, adds.children[kStats].StringAt(row)))
-        rows.push_back(row);
+      const std::string_view stats = adds.children[kStats].StringAt(row);
+      if (filter.MayMatch(partition_values, stats)) rows.push_back(row);
     }
     return rows;
   };

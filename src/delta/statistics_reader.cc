@@ -125,7 +125,7 @@ class StatisticsReader::State {
     for (ondemand::field member : document.get_object()) {
       const ondemand::raw_json_string key = member.key();
       if (key == "numRecords") {
-        row_count = ParseInteger(TrimBlanks(member.value().raw_json_token()));
+        row_count = ParseInteger(member.value().raw_json_token());
       } else if (key == "minValues") {
         ReadValue(member.value(), root, kMin);
       } else if (key == "maxValues") {
@@ -138,8 +138,9 @@ class StatisticsReader::State {
 
   void ReadValue(ondemand::value value, const Node& node, Statistic statistic) {
     const ondemand::json_type type = value.type();
-    if (type == ondemand::json_type::object)
+    if (type == ondemand::json_type::object) {
       return ReadMembers(value.get_object(), node, statistic);
+    }
     if (!node.column) return;
 
     WatchedColumn& column = columns[*node.column];

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/calendar.h"
-#include "base/error.h"
 #include "base/json_writer.h"
+#include "base/unicode.h"
 #include "delta/json.h"
 #include "delta/properties.h"
 #include "delta/schema_walk.h"
@@ -22,24 +22,15 @@ constexpr std::string_view kLastCodePoint = "\xF4\x8F\xBF\xBF";
 
 enum class Bound { kMin, kMax };
 
-// The first `count` code points of `text`.
-std::string_view Prefix(std::string_view text, int64_t count) {
-  for (size_t i = 0; i < text.size(); ++i) {
-    const bool starts_code_point = (text[i] & 0xC0) != 0x80;
-    if (starts_code_point && count-- <= 0) return text.substr(0, i);
-  }
-  return text;
-}
-
 // As in Spark, a cut maximum ends in a character above the one that came next.
 std::optional<std::string> CutString(std::string_view text, Bound bound, int64_t length) {
-  std::string cut(Prefix(text, length));
+  std::string cut(text.substr(0, SkipCharacters(text, std::max<int64_t>(length, 0))));
   if (bound == Bound::kMax && cut.size() < text.size()) {
     const std::string_view rest = text.substr(cut.size());
     if (rest >= kLastCodePoint) return std::nullopt;
     cut += rest < "\x7F" ? "\x7F" : kLastCodePoint;
   }
-  return IsUtf8(cut) ? std::optional(cut) : std::nullopt;
+  return IsValidUtf8(cut) ? std::optional(cut) : std::nullopt;
 }
 
 // Readers do not agree on how to spell other years.
