@@ -100,7 +100,7 @@ bool ArrowImporter::ParseTemporal(const std::string& format) {
   } else if (format == "tdm") {
     field_.type = TypeId::kDate;
     width_ = 8;
-    divisor_ = kMicrosPerDay / 1000;
+    divisor_ = kMillisPerDay;
   } else if (format.size() >= 3 && (format.starts_with("ts") || format.starts_with("tD"))) {
     const TypeId timestamp = format.size() > 4 ? TypeId::kTimestamp : TypeId::kTimestampNtz;
     field_.type = format[1] == 'D' ? TypeId::kDayTimeInterval : timestamp;

@@ -14,7 +14,7 @@
 namespace bayou::delta {
 namespace {
 
-constexpr int64_t kUncommittedMillis = kMicrosPerDay / 1000;
+constexpr int64_t kUncommittedMillis = kMillisPerDay;
 
 // Each `name` is an absolute path.
 struct Listing {

@@ -13,8 +13,6 @@
 namespace bayou::delta {
 namespace {
 
-constexpr int64_t kMillisPerDay = kMicrosPerDay / 1000;
-
 int64_t Midnight(int64_t millis) { return millis - FloorModulo(millis, kMillisPerDay); }
 
 // The newest version up to which every commit has expired, or -1.

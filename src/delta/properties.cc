@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "base/calendar.h"
 #include "base/error.h"
 #include "base/json_writer.h"
 #include "base/number_text.h"
@@ -12,8 +13,6 @@
 
 namespace bayou::delta {
 namespace {
-
-constexpr int64_t kMillisPerDay = 86'400'000;
 
 enum class Kind {
   kBoolean,
