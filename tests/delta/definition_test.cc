@@ -72,9 +72,9 @@ TEST_F(DefinitionTest, NoFileIsWrittenForAVoidThatItCannotLeaveOut) {
   };
   const DataType partly_void = DataType::Struct({{"a", TypeId::kLong}, {"b", TypeId::kVoid}});
   EXPECT_EQ(outcome(partly_void), "no error");
-  for (const DataType& type : {DataType::Struct({{"b", TypeId::kVoid}}),
-                               DataType::Array(partly_void),
-                               DataType::Map(TypeId::kString, TypeId::kVoid)}) {
+  for (const DataType& type :
+       {DataType::Struct({{"b", TypeId::kVoid}}), DataType::Array(partly_void),
+        DataType::Map(TypeId::kString, TypeId::kVoid)}) {
     EXPECT_EQ(outcome(type), "DELTA_CANNOT_WRITE_EMPTY_SCHEMA") << type.ToString();
   }
 }
