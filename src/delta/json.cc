@@ -188,6 +188,4 @@ void Json::FailExpecting(std::string_view expected) const {
   Fail("MALFORMED_JSON", "Its {} is not {}.", QuoteJson(key_), expected);
 }
 
-bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text); }
-
 }  // namespace bayou::delta

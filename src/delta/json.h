@@ -87,6 +87,4 @@ class JsonParser {
   std::unique_ptr<Builder> builder_;
 };
 
-bool IsUtf8(std::string_view text);
-
 }  // namespace bayou::delta
