@@ -27,19 +27,20 @@ constexpr size_t kFilesAtOnce = 64;
 struct LogFile {
   std::string path;
   int64_t last_version = 0;
-  Buffer text;
+  std::optional<Buffer> text;  // Nothing if the file is missing.
   Actions actions;
 };
 
 void Read(const TableFolder& folder, LogFile& file) {
-  std::optional<Buffer> text = folder.store().Read(file.path);
-  if (!text) {
-    Fail("DELTA_VERSIONS_NOT_CONTIGUOUS",
-         "{} is missing, and no checkpoint after it can stand in. Restore the file from a backup.",
-         file.path);
-  }
-  file.text = *std::move(text);
-  file.actions = ParseActions(AsText(file.text.bytes()), file.path);
+  file.text = folder.store().Read(file.path);
+  if (file.text) file.actions = ParseActions(AsText(file.text->bytes()), file.path);
+}
+
+void CheckPresent(const LogFile& file) {
+  if (file.text) return;
+  Fail("DELTA_VERSIONS_NOT_CONTIGUOUS",
+       "{} is missing, and no checkpoint after it can stand in. Restore the file from a backup.",
+       file.path);
 }
 
 // Some writers' compactions hold actions that cancel each other, in an order of their own.
@@ -85,8 +86,9 @@ void ReplayCommits(const TableFolder& folder, const LogListing& listing, int64_t
     store::ForEachRequest(folder.root(), workers, files.size(),
                           [&](size_t i) { Read(folder, files[i]); });
     for (const LogFile& file : files) {
+      CheckPresent(file);
       if (file.last_version > state.version + 1) CheckReconciled(file);
-      state.ApplyCommit(file.actions, AsText(file.text.bytes()));
+      state.ApplyCommit(file.actions, AsText(file.text->bytes()));
       state.version = file.last_version;
     }
   }
