@@ -84,7 +84,7 @@ class ColumnProducer {
       case Kind::kStoredOrConstant:
       case Kind::kStoredOrOffset:
         Seek(window).Read(window.count, out);
-        return FillNulls(window, out);
+        return FillTracking(window, out);
       case Kind::kStruct:
         for (size_t i = 0; i < fields_.size(); ++i) {
           fields_[i].Append(window, out.children[i]);
@@ -93,14 +93,11 @@ class ColumnProducer {
     }
   }
 
-  void FillNulls(const Window& window, Column& out) const {
+  void FillTracking(const Window& window, Column& out) const {
     const auto* base = std::get_if<int64_t>(&file_.constants[column_.constant]);
     if (base == nullptr) return;
     const int64_t step = column_.kind == Kind::kStoredOrOffset ? 1 : 0;
-    for (size_t row = 0; row < window.count; ++row) {
-      if (out.IsNull(row)) out.values.As<int64_t>()[row] = *base + step * (window.first + row);
-    }
-    out.nulls.Clear();
+    FillNulls(out, [&](size_t row) { return *base + step * (window.first + row); });
   }
 
   // The cursor at the window's first row. The caller must move it past the window.
@@ -150,7 +147,8 @@ class FilePartReader final : public PartReader {
   }
 
   size_t Next() override {
-    if (slice_ < slices_.size() && slices_[slice_].rows.count == 0) {
+    // A row group may have no rows at all.
+    while (slice_ < slices_.size() && slices_[slice_].rows.count == 0) {
       if (!prefetched_.empty()) prefetched_[slice_].reset();
       ++slice_;
     }

@@ -41,6 +41,15 @@ struct FileColumn {
   std::vector<FileColumn> fields;
 };
 
+// Replaces each NULL of a BIGINT column by `value_of(row)`, as row tracking asks.
+template <typename ValueOf>
+void FillNulls(Column& column, const ValueOf& value_of) {
+  for (size_t row = 0; row < column.size; ++row) {
+    if (column.IsNull(row)) column.values.As<int64_t>()[row] = value_of(row);
+  }
+  column.nulls.Clear();
+}
+
 struct FileSet {
   std::shared_ptr<store::ObjectStore> store;
   Schema schema;

@@ -182,3 +182,21 @@ def test_a_damaged_file_is_named_and_nothing_is_committed(
         spark.sql(f"DELETE FROM delta.`{folder}` WHERE id = 1")
     assert len(list(folder.glob("_delta_log/*.json"))) == 1
     assert list(folder.glob("*.parquet")) == [file]
+
+
+def test_rows_after_an_empty_row_group_are_read(spark: SparkSession, tmp_path: Path) -> None:
+    folder = tmp_path / "table"
+    folder.mkdir()
+    schema = pa.schema([("id", pa.int64())])
+    with pq.ParquetWriter(folder / "part.parquet", schema) as writer:
+        for ids in ([], [], [1, 2], [], [3], []):
+            writer.write_table(pa.table({"id": ids}, schema))
+    assert pq.read_metadata(folder / "part.parquet").num_row_groups == 6
+
+    def ids_of(table: str) -> list[int]:
+        return [row.id for row in spark.sql(f"SELECT id FROM {table} ORDER BY id").collect()]
+
+    assert ids_of(f"parquet.`{folder}`") == [1, 2, 3]
+    spark.sql(f"CONVERT TO DELTA parquet.`{folder}`")
+    spark.sql(f"UPDATE delta.`{folder}` SET id = 4 WHERE id = 3")
+    assert ids_of(f"delta.`{folder}`") == [1, 2, 4]
