@@ -163,9 +163,17 @@ class Translator {
 
 }  // namespace
 
-Predicate ToPredicate(const duckdb::TableFilter& filter, const Field& column) {
-  const auto& expression = duckdb::ExpressionFilter::GetExpressionFilter(filter, "bayou_scan").expr;
-  return Translator(column).Translate(*expression);
+Predicate ToPredicate(const duckdb::TableFilterSet& filters, const Schema& schema,
+                      std::span<const size_t> columns) {
+  Predicate predicate;
+  for (const auto& entry : filters) {
+    const Field& column = schema[columns[entry.GetIndex().GetIndex()]];
+    if (column.name.empty()) continue;
+    const auto& filter =
+        duckdb::ExpressionFilter::GetExpressionFilter(entry.Filter(), "bayou_scan");
+    predicate = Both(std::move(predicate), Translator(column).Translate(*filter.expr));
+  }
+  return predicate;
 }
 
 }  // namespace bayou::engine

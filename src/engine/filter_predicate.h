@@ -1,6 +1,8 @@
 #pragma once
 
-#include <duckdb/planner/table_filter.hpp>
+#include <span>
+
+#include <duckdb/planner/table_filter_set.hpp>
 
 #include "base/predicate.h"
 #include "base/type.h"
@@ -8,7 +10,9 @@
 
 namespace bayou::engine {
 
-// What a filter that DuckDB pushed down on `column` says, as far as a Predicate can say it.
-Predicate ToPredicate(const duckdb::TableFilter& filter, const Field& column);
+// What the filters that DuckDB pushed down say, as far as a Predicate can say it. `columns` are the
+// positions in `schema` that the scan reads.
+Predicate ToPredicate(const duckdb::TableFilterSet& filters, const Schema& schema,
+                      std::span<const size_t> columns);
 
 }  // namespace bayou::engine

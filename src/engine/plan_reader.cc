@@ -1,12 +1,9 @@
 #include "engine/plan_reader.h"
 
-#include <utility>
-
 #include <duckdb/planner/logical_operator_visitor.hpp>
 #include <duckdb/planner/operator/logical_distinct.hpp>
 #include <duckdb/planner/operator/logical_get.hpp>
 
-#include "base/skipping.h"
 #include "base/text.h"
 #include "engine/filter_predicate.h"
 
@@ -73,12 +70,7 @@ QueryShape::Scan ReadScan(const duckdb::LogicalGet& get, const Sources& sources)
   for (const duckdb::ColumnIndex& column : get.GetColumnIds()) {
     if (!column.IsVirtualColumn()) scan.columns.push_back(column.GetPrimaryIndex());
   }
-  const Schema& schema = sources.at(scan.source)->schema();
-  for (const auto& entry : get.table_filters) {
-    const Field& column = schema[get.GetColumnIds()[entry.GetIndex().GetIndex()].GetPrimaryIndex()];
-    if (column.name.empty()) continue;
-    scan.predicate = Both(std::move(scan.predicate), ToPredicate(entry.Filter(), column));
-  }
+  scan.predicate = ToPredicate(get.table_filters, sources.at(scan.source)->schema(), scan.columns);
   return scan;
 }
 

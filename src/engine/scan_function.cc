@@ -4,11 +4,9 @@
 #include <numeric>
 
 #include <duckdb/execution/partition_info.hpp>
-#include <duckdb/planner/table_filter_set.hpp>
 
 #include "base/cancellation.h"
 #include "base/error.h"
-#include "base/skipping.h"
 #include "engine/filter_predicate.h"
 #include "engine/part_scanner.h"
 #include "engine/query_state.h"
@@ -84,14 +82,8 @@ unique_ptr<duckdb::GlobalTableFunctionState> Start(ClientContext& context,
 
   layout.filters = input.filters;
   state->scan = state->query.Guard([&] {
-    Predicate predicate;
-    if (input.filters) {
-      for (const auto& entry : std::as_const(*input.filters)) {
-        const Field& column = source.schema()[columns[entry.GetIndex().GetIndex()]];
-        if (column.name.empty()) continue;
-        predicate = Both(std::move(predicate), ToPredicate(entry.Filter(), column));
-      }
-    }
+    const Predicate predicate =
+        input.filters ? ToPredicate(*input.filters, source.schema(), columns) : Predicate();
     return source.Open(std::move(columns), predicate, state->query.workers());
   });
   return state;
