@@ -11,12 +11,6 @@ namespace {
 
 using Action = decltype(ast::AlterTable::action);
 
-// A list whose parentheses are optional.
-template <typename Rule>
-auto LooseList(TokenStream& in, Rule item) {
-  return in.At("(") ? ParenthesizedList(in, item) : List(in, item);
-}
-
 std::optional<ast::ColumnPosition> Position(TokenStream& in) {
   if (in.Accept("FIRST")) {
     return ast::ColumnPosition{};

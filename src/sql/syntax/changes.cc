@@ -39,8 +39,7 @@ void SourceAndKeys(TokenStream& in, ast::ApplyChanges& apply) {
 // *, * EXCEPT (a, b), (a, b) or a, b
 ast::ColumnChoice ColumnChoice(TokenStream& in) {
   if (!in.Accept("*")) {
-    return {.all_except = false,
-            .names = in.At("(") ? ParenthesizedList(in, Identifier) : List(in, Identifier)};
+    return {.all_except = false, .names = LooseList(in, Identifier)};
   }
   if (!in.Accept("EXCEPT")) return {};
   return {.names = ParenthesizedList(in, Identifier)};

@@ -35,6 +35,12 @@ auto ParenthesizedList(TokenStream& in, Rule item) {
   return items;
 }
 
+// A list whose parentheses are optional.
+template <typename Rule>
+auto LooseList(TokenStream& in, Rule item) {
+  return in.At("(") ? ParenthesizedList(in, item) : List(in, item);
+}
+
 // One item, or a list of them in parentheses.
 template <typename Rule>
 auto OneOrList(TokenStream& in, Rule item) {
@@ -115,8 +121,8 @@ ast::Table Table(TokenStream& in);
 ast::Table ReadFiles(TokenStream& in);
 std::optional<ast::TimeTravel> TimeTravel(TokenStream& in);
 
-// Statements: statements.cc, writes.cc, changes.cc, create.cc and alter.cc. Each but the first
-// starts after the words in its name.
+// Statements: statements.cc, writes.cc, changes.cc, files.cc, create.cc and alter.cc. Each but the
+// first starts after the words in its name.
 
 ast::Statement Statement(TokenStream& in);
 ast::DescribeTable DescribeTable(TokenStream& in);

@@ -4,14 +4,15 @@
 #include <charconv>
 #include <optional>
 
+#include "base/number_text.h"
+#include "base/unicode.h"
+
 namespace bayou::sql {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 
 char At(std::string_view text, size_t i) { return i < text.size() ? text[i] : '\0'; }
-
-bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
 bool IsLetter(char c, char lower_case) { return (c | 0x20) == lower_case; }
 
@@ -152,19 +153,9 @@ std::optional<uint32_t> ReadDigits(std::string_view text, size_t count, int base
 }
 
 // As in Java, what is no character becomes a question mark.
-void AppendCharacter(uint32_t code, std::string& out) {
-  if ((code >= 0xD800 && code <= 0xDFFF) || code > 0x10FFFF) {
-    code = '?';
-  }
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
-  }
-  const int trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out += static_cast<char>((0xFF80 >> trailing) | (code >> (6 * trailing)));
-  for (int i = trailing - 1; i >= 0; --i) {
-    out += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3F));
-  }
+void AppendCode(uint32_t code, std::string& out) {
+  const bool is_character = code < 0xD800 || (code > 0xDFFF && code <= 0x10FFFF);
+  AppendCharacter(is_character ? code : '?', out);
 }
 
 // Resolves \uXXXX, a pair of those, \UXXXXXXXX or \0oo. `escape` is what follows the backslash.
@@ -174,18 +165,18 @@ size_t AppendNumericEscape(std::string_view escape, std::string& out) {
     const auto low =
         escape.substr(5).starts_with("\\u") ? ReadDigits(escape.substr(7), 4, 16) : std::nullopt;
     if (*unit >> 10 == 0xD800 >> 10 && low && *low >> 10 == 0xDC00 >> 10) {
-      AppendCharacter(0x10000 + ((*unit & 0x3FF) << 10) + (*low & 0x3FF), out);
+      AppendCode(0x10000 + ((*unit & 0x3FF) << 10) + (*low & 0x3FF), out);
       return 11;
     }
-    AppendCharacter(*unit, out);
+    AppendCode(*unit, out);
     return 5;
   }
   if (const auto code = escape[0] == 'U' ? ReadDigits(escape.substr(1), 8, 16) : std::nullopt) {
-    AppendCharacter(*code, out);
+    AppendCode(*code, out);
     return 9;
   }
   if (const auto code = ReadDigits(escape, 3, 8); code && *code < 0x80) {
-    AppendCharacter(*code, out);
+    AppendCode(*code, out);
     return 3;
   }
   return 0;

@@ -56,15 +56,15 @@ ast::Name ComputedName(TokenStream& in) {
 }
 
 bool AtNextClause(const TokenStream& in) {
-  if (in.AtAny({"LIMIT", "OFFSET", "WINDOW"})) {
+  if (in.AtAny({"LIMIT", "OFFSET", "WINDOW", "INNER", "CROSS", "LEFT", "RIGHT", "FULL", "SEMI",
+                "ANTI", "NATURAL"})) {
     return !in.AtAny({",", ")", ";", "FROM"}, 1) && !in.At(Token::Kind::kEnd, 1);
   }
-  return in.AtAny({"FROM",    "WHERE",      "GROUP BY", "HAVING",  "QUALIFY",       "ORDER BY",
-                   "SORT BY", "CLUSTER BY", "UNION",    "EXCEPT",  "DISTRIBUTE BY", "MINUS",
-                   "SELECT",  "INTERSECT",  "LATERAL",  "JOIN",    "INNER",         "CROSS",
-                   "LEFT",    "RIGHT",      "FULL",     "SEMI",    "ANTI",          "NATURAL",
-                   "ON",      "USING",      "PIVOT (",  "UNPIVOT", "TABLESAMPLE",   "SET",
-                   "FOR",     "WITH",       "INTO"});
+  return in.AtAny({"FROM",          "WHERE",   "GROUP BY",   "HAVING",    "QUALIFY",
+                   "ORDER BY",      "SORT BY", "CLUSTER BY", "UNION",     "EXCEPT",
+                   "DISTRIBUTE BY", "MINUS",   "SELECT",     "INTERSECT", "LATERAL",
+                   "JOIN",          "ON",      "USING",      "PIVOT (",   "UNPIVOT",
+                   "TABLESAMPLE",   "SET",     "FOR",        "WITH",      "INTO"});
 }
 
 }  // namespace

@@ -100,8 +100,7 @@ ast::Statement Optimize(TokenStream& in) {
   ast::Optimize optimize{.table = TableOrPath(in), .full = in.Accept("FULL")};
   optimize.where = WhereClause(in);
   if (in.Accept("ZORDER BY")) {
-    optimize.zorder_by =
-        in.At("(") ? ParenthesizedList(in, QualifiedName) : List(in, QualifiedName);
+    optimize.zorder_by = LooseList(in, QualifiedName);
   }
   return {std::move(optimize)};
 }

@@ -4,13 +4,12 @@
 #include <charconv>
 
 #include "base/error.h"
+#include "base/unicode.h"
 #include "sql/parser.h"
 #include "sql/syntax/caret.h"
 
 namespace bayou::sql {
 namespace {
-
-bool IsContinuationByte(char c) { return (c & 0xC0) == 0x80; }
 
 char ToUpperCase(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
 
@@ -27,14 +26,9 @@ bool StartsWith(std::string_view phrase, const Token& token) {
 // The start of a token, fit for a terminal.
 std::string Excerpt(std::string_view text) {
   constexpr size_t kLongest = 40;
-  std::string excerpt;
-  for (const char c : text) {
-    if (excerpt.size() >= kLongest && !IsContinuationByte(c)) {
-      return excerpt + "...";
-    }
-    excerpt += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-  }
-  return excerpt;
+  std::string excerpt(text.substr(0, SkipCharacters(text, kLongest)));
+  std::ranges::replace_if(excerpt, [](unsigned char c) { return c < ' '; }, ' ');
+  return excerpt.size() < text.size() ? excerpt + "..." : excerpt;
 }
 
 // `text` without the white space and comments around it.
@@ -218,8 +212,7 @@ void TokenStream::Reject(std::string_view error_class, std::string_view message)
   const std::string_view before(text_.begin(), Peek().text.begin());
   const std::string_view line = before.substr(before.rfind('\n') + 1);
   Fail(error_class, "{} (line {}, column {}).{}", message, std::ranges::count(before, '\n') + 1,
-       line.size() - std::ranges::count_if(line, IsContinuationByte) + 1,
-       PointAt(text_, before.size()));
+       CountCharacters(line) + 1, PointAt(text_, before.size()));
 }
 
 void TokenStream::Unexpected(std::string_view expected) const {

@@ -149,7 +149,7 @@ struct Subscript {
 // `operand:a.b[0]`.
 struct PathAccess {
   ExpressionPtr operand;
-  std::string path;       // As variant_get takes it: "$.a.b[0]".
+  std::string path;       // As variant_get takes it: "$['a']['b'][0]".
   std::string last_name;  // Names the result's column.
 };
 
