@@ -83,6 +83,26 @@ TEST_F(AnalyzerTest, TracksNullability) {
   EXPECT_TRUE(schema[1].nullable);
 }
 
+TEST_F(AnalyzerTest, MakesAFieldNullableOnlyIfAValueOfItIs) {
+  const auto is_nullable = [&](const std::string& query) {
+    return Analyze(query).schema[0].type.fields()[0].nullable;
+  };
+  EXPECT_FALSE(is_nullable("SELECT struct(id) FROM t"));
+  EXPECT_FALSE(is_nullable("SELECT named_struct('a', id + 1) FROM t"));
+  for (const char* query : {
+           "SELECT struct(name) FROM t",
+           "SELECT coalesce(struct(1), struct(int(NULL)))",
+           "SELECT CAST(struct(1) AS STRUCT<col1: INT>)",
+           "SELECT b FROM VALUES (1, struct(1)), (2, struct(int(NULL))) AS v(a, b)",
+           "SELECT struct(1) UNION ALL SELECT struct(int(NULL))",
+           "SELECT aggregate(array(1), struct(0), (s, x) -> struct(int(NULL)))",
+           "SELECT lag(struct(1), 1, struct(int(NULL))) OVER (ORDER BY id) FROM t",
+           "SELECT stack(2, struct(1), struct(int(NULL)))",
+       }) {
+    EXPECT_TRUE(is_nullable(query)) << query;
+  }
+}
+
 TEST_F(AnalyzerTest, FindsNondeterminismAtAnyDepth) {
   AddView("lucky", "SELECT id FROM t WHERE rand() < 0.5");
   EXPECT_TRUE(Analyze("SELECT id, current_date FROM t").deterministic);

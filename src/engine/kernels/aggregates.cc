@@ -74,32 +74,63 @@ void ListAgg(Row& row) {
   row.result().SetText(text);
 }
 
-void Interpolate(const std::vector<Cell>& sorted, double fraction, Target target) {
-  const double position = static_cast<double>(sorted.size() - 1) * fraction;
+// The values of a group in order, each as often as its frequency says.
+class Ranking {
+ public:
+  // The group holds numbers or moments, or structs of one and its frequency.
+  Ranking(Cell group, bool descending) : values_(Sorted(group, descending)) {
+    if (!group.type().element().is_nested()) return;
+    std::erase_if(values_,
+                  [](Cell pair) { return pair.field(0).is_null() || pair.field(1).is_null(); });
+    Int128 total = 0;
+    for (Cell& value : values_) {
+      const int64_t frequency = value.field(1).integer();
+      if (frequency < 0) {
+        Fail("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "A frequency cannot be {}.", frequency);
+      }
+      ends_.push_back(total += frequency);
+      value = value.field(0);
+    }
+  }
+
+  Int128 size() const { return ends_.empty() ? values_.size() : ends_.back(); }
+
+  Cell operator[](double rank) const {
+    const Int128 whole = std::clamp<Int128>(static_cast<Int128>(rank), 0, size() - 1);
+    if (ends_.empty()) return values_[static_cast<size_t>(whole)];
+    return values_[std::ranges::upper_bound(ends_, whole) - ends_.begin()];
+  }
+
+ private:
+  std::vector<Cell> values_;
+  std::vector<Int128> ends_;  // The rank after each value's last. Empty without frequencies.
+};
+
+void Interpolate(const Ranking& ranking, double fraction, Target target) {
+  const double position = static_cast<double>(ranking.size() - 1) * fraction;
   const double lower = std::floor(position);
   const double upper = std::ceil(position);
-  const double below = sorted[static_cast<size_t>(lower)].real();
-  const double above = sorted[static_cast<size_t>(upper)].real();
+  const double below = ranking[lower].real();
+  const double above = ranking[upper].real();
   target.SetReal(below == above ? below : (upper - position) * below + (position - lower) * above);
 }
 
-void Pick(const std::vector<Cell>& sorted, double fraction, Target target) {
-  const auto rank = static_cast<size_t>(std::ceil(static_cast<double>(sorted.size()) * fraction));
-  target.Copy(sorted[std::max<size_t>(rank, 1) - 1]);
+void Pick(const Ranking& ranking, double fraction, Target target) {
+  target.Copy(ranking[std::ceil(static_cast<double>(ranking.size()) * fraction) - 1]);
 }
 
 // The arguments are the group, a fraction or an array of them, and whether the order descends.
-template <void (*kChoose)(const std::vector<Cell>&, double, Target)>
+template <void (*kChoose)(const Ranking&, double, Target)>
 void Percentile(Row& row) {
-  const std::vector<Cell> sorted = Sorted(row[0], row[2].truth());
+  const Ranking ranking(row[0], row[2].truth());
   const bool several = row[1].type().is_nested();
-  if (several && !sorted.empty()) row.result().StartList();
+  if (several && ranking.size() > 0) row.result().StartList();
   for (const Cell fraction : several ? row[1].elements() : std::vector{row[1]}) {
     if (fraction.is_null() || !(fraction.real() >= 0 && fraction.real() <= 1)) {
       Fail("DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE", "A percentage must be from 0.0 to 1.0.");
     }
-    if (!sorted.empty())
-      kChoose(sorted, fraction.real(), several ? row.result().Append() : row.result());
+    if (ranking.size() == 0) continue;
+    kChoose(ranking, fraction.real(), several ? row.result().Append() : row.result());
   }
 }
 

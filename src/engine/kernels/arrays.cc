@@ -153,7 +153,7 @@ void Overlap(Row& row) {
 // Puts the last argument at `index` of the first. An index outside it adds NULLs in between.
 void InsertAt(Row& row, int64_t index) {
   const int64_t length = Length(row[0]);
-  CheckLength(std::max(index, length) - std::min<int64_t>(index, 0) + 1);
+  row.Reserve(std::max(index, length) - std::min<int64_t>(index, 0) + 1);
   const Target result = row.result();
   result.StartList();
   for (int64_t i = std::min<int64_t>(index, 0); i <= std::max(index, length); ++i) {
@@ -246,9 +246,25 @@ void Flatten(Row& row) {
   }
 }
 
+// About what a copy of `value` takes.
+size_t BytesOf(Cell value) {
+  const DataType& type = value.type();
+  size_t bytes = sizeof(Slot);
+  if (value.is_null()) return bytes;
+  if (type.id() == TypeId::kString || type.id() == TypeId::kBinary) {
+    return bytes + value.text().size();
+  }
+  const bool is_list = type.id() == TypeId::kArray || type.id() == TypeId::kMap;
+  for (size_t i = 0; i < (is_list ? value.size() : type.fields().size()); ++i) {
+    bytes += BytesOf(is_list ? value[i] : value.field(i));
+    if (type.id() == TypeId::kMap) bytes += BytesOf(value.value(i));
+  }
+  return bytes;
+}
+
 void Repeat(Row& row) {
   if (row[1].is_null()) return;
-  CheckLength(row[1].integer());
+  row.Reserve(row[1].integer(), BytesOf(row[0]));
   row.result().StartList();
   for (int64_t i = 0; i < row[1].integer(); ++i) {
     row.result().Append().Copy(row[0]);
@@ -279,7 +295,7 @@ void Sequence(Row& row) {
          step, row[0].integer(), row[1].integer());
   }
   const Int128 count = distance == 0 ? 1 : distance / step + 1;
-  CheckLength(count);
+  row.Reserve(count);
   row.result().StartList();
   for (int64_t i = 0; i < count; ++i) {
     row.result().Append().SetInteger(static_cast<int64_t>(start + Int128{i} * step));

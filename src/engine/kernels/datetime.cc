@@ -330,7 +330,7 @@ void Sequence(Row& row) {
     Fail("INVALID_PARAMETER_VALUE.SEQUENCE_BOUNDARIES", "The steps do not lead from {} to {}.",
          Show(row[0]), Show(row[1]));
   }
-  if (stride != 0) CheckLength((Int128{stop} - start) / stride);
+  if (stride != 0) row.Reserve((Int128{stop} - start) / stride);
 
   row.result().StartList();
   for (int64_t i = 0; i == 0 || stride != 0; ++i) {

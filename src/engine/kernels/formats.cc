@@ -75,6 +75,11 @@ struct Specifier {
   char conversion = 's';
 
   bool Has(char flag) const { return flags.find(flag) != std::string_view::npos; }
+
+  std::string Pad(std::string text) const {
+    const size_t padding = width - std::min(width, CountCharacters(text));
+    return text.insert(Has('-') ? text.size() : 0, padding, ' ');
+  }
 };
 
 std::string WithSign(const Specifier& specifier, bool negative, const std::string& magnitude) {
@@ -105,7 +110,10 @@ std::string Scientific(BigDecimal number, int64_t places) {
 }
 
 std::string FormatFractional(const Specifier& specifier, Cell value, bool scientific) {
-  if (value.type().is_floating() && !std::isfinite(value.real())) return SpellDouble(value.real());
+  if (value.type().is_floating() && std::isnan(value.real())) return "NaN";
+  if (value.type().is_floating() && std::isinf(value.real())) {
+    return WithSign({.flags = specifier.flags}, value.real() < 0, "Infinity");
+  }
   const BigDecimal number = ToBigDecimal(value);
   const int64_t places = specifier.precision.value_or(6);
   return WithSign(specifier, number.negative,
@@ -165,7 +173,7 @@ std::string FormatSpecifier(TextCursor& cursor, size_t& next, Row& row) {
   Specifier specifier{.flags = cursor.TakeWhile("-#+ 0,(")};
   specifier.width = cursor.TakeNumber(1, 6).value_or(0);
   if (cursor.Take('.')) specifier.precision = cursor.TakeNumber(1, 6);
-  if (cursor.Take('%')) return "%";
+  if (cursor.Take('%')) return specifier.Pad("%");
   if (cursor.Take('n')) return "\n";
 
   const size_t argument = has_index ? *index : next++;
@@ -174,10 +182,8 @@ std::string FormatSpecifier(TextCursor& cursor, size_t& next, Row& row) {
          Show(row[0]));
   }
   specifier.conversion = cursor.TakeBytes(1)[0];
-  std::string text = FormatValue(specifier, row[argument], row);
-  if (std::isupper(specifier.conversion)) text = UpperCase(text);
-  const size_t padding = specifier.width - std::min(specifier.width, CountCharacters(text));
-  return text.insert(specifier.Has('-') ? text.size() : 0, padding, ' ');
+  const std::string text = FormatValue(specifier, row[argument], row);
+  return specifier.Pad(std::isupper(specifier.conversion) ? UpperCase(text) : text);
 }
 
 void FormatString(Row& row) {

@@ -184,7 +184,8 @@ struct BoundCall final : duckdb::FunctionData {
 };
 
 struct ThreadState final : duckdb::FunctionLocalState {
-  explicit ThreadState(const BoundCall& bound) : row(bound.call, bound.counter) {}
+  ThreadState(const BoundCall& bound, size_t memory_bytes)
+      : row(bound.call, bound.counter, memory_bytes) {}
 
   Row row;
 };
@@ -206,9 +207,11 @@ duckdb::unique_ptr<duckdb::FunctionData> Bind(duckdb::BindScalarFunctionInput& i
 }
 
 duckdb::unique_ptr<duckdb::FunctionLocalState> StartThread(
-    duckdb::ExpressionState& /*state*/, const duckdb::BoundFunctionExpression& /*expression*/,
+    duckdb::ExpressionState& state, const duckdb::BoundFunctionExpression& /*expression*/,
     duckdb::FunctionData* bound) {
-  return duckdb::make_uniq<ThreadState>(bound->Cast<BoundCall>());
+  // A result is held twice: in the kernel's batch, and in DuckDB's vector.
+  const size_t memory = duckdb::DBConfig::GetConfig(state.GetContext()).options.maximum_memory;
+  return duckdb::make_uniq<ThreadState>(bound->Cast<BoundCall>(), memory / 2);
 }
 
 void Execute(duckdb::DataChunk& input, duckdb::ExpressionState& state, Vector& result) {

@@ -107,7 +107,7 @@ void OuterRows(Row& row) {
 
 void Stack(Row& row) {
   const size_t width = row.result().type().element().fields().size();
-  CheckLength(row[0].integer());
+  row.Reserve(row[0].integer(), (1 + width) * sizeof(Slot));
   row.result().StartList();
   for (size_t line = 0; line < row[0].integer(); ++line) {
     const Target fields = row.result().Append();

@@ -36,11 +36,15 @@ void Round(Row& row) {
     return result.SetReal(RoundReal(row[0].real(), places, kRounding));
 
   Decimal number = Decimal::Of(row[0]);
-  if (const int64_t dropped = number.scale - places; dropped > DataType::kMaxPrecision) {
-    number = {};
-  } else if (dropped > 0) {
+  if (int64_t dropped = number.scale - places; dropped > 0) {
+    if (dropped > DataType::kMaxPrecision) {
+      // Far below one half, only the sign counts.
+      number.unscaled = (number.unscaled > 0) - (number.unscaled < 0);
+      dropped = 1;
+    }
     number.unscaled = DivideRounding(number.unscaled, TenTo(static_cast<int>(dropped)), kRounding);
-    if (places < 0) number.unscaled *= TenTo(static_cast<int>(-places));
+    number.unscaled *=
+        TenTo(static_cast<int>(std::clamp<int64_t>(-places, 0, DataType::kMaxPrecision)));
     number.scale = static_cast<int>(std::max<int64_t>(places, 0));
   }
   if (result.type().is_integral()) return SetIntegerOrFail(number.unscaled, result);

@@ -19,13 +19,31 @@ const Kernel& FindKernel(std::string_view name) {
   FailInternally(Format("There is no kernel {}", name));
 }
 
-Row::Row(const KernelCall& call, std::shared_ptr<std::atomic<int64_t>> counter)
+Row::Row(const KernelCall& call, std::shared_ptr<std::atomic<int64_t>> counter, size_t memory_bytes)
     : kernel_(FindKernel(call.name)),
       zone_id_(call.zone_id),
       lenient_(call.lenient),
       counter_(std::move(counter)),
+      memory_bytes_(memory_bytes),
       arguments_(call.arguments.begin(), call.arguments.end()),
       result_(call.result) {}
+
+void Row::Reserve(Int128 count, size_t bytes_each) {
+  constexpr int64_t kLongest = INT32_MAX - 15;
+  if (count <= 0) return;
+  if (count > kLongest) {
+    Fail("COLLECTION_SIZE_LIMIT_EXCEEDED.FUNCTION",
+         "The result would have {} elements or bytes, but the limit is {}.", SpellDecimal(count, 0),
+         kLongest);
+  }
+  if (count * bytes_each > memory_bytes_ - reserved_bytes_) {
+    Fail("OUT_OF_MEMORY",
+         "Values of {} elements or bytes from `{}` need more memory than the statement may use. "
+         "Raise memory_limit, or ask for shorter ones.",
+         static_cast<int64_t>(count), kernel_.name);
+  }
+  reserved_bytes_ += static_cast<size_t>(count) * bytes_each;
+}
 
 const TimeZone& Row::zone() {
   if (!zone_) zone_ = FindTimeZone(zone_id_);
@@ -76,6 +94,7 @@ const Batch& Row::Compute(size_t rows) {
   }
 
   result_.Reset(rows);
+  reserved_bytes_ = 0;
   for (position_ = 0; position_ < rows; ++position_) {
     if (!wanted[position_]) continue;
     if (prepared_count_ > kMostPrepared) {
@@ -89,15 +108,6 @@ const Batch& Row::Compute(size_t rows) {
     }
   }
   return result_;
-}
-
-void CheckLength(Int128 count) {
-  constexpr int64_t kLongest = INT32_MAX - 15;
-  if (count > kLongest) {
-    Fail("COLLECTION_SIZE_LIMIT_EXCEEDED.FUNCTION",
-         "The result would have {} elements or bytes, but the limit is {}.", SpellDecimal(count, 0),
-         kLongest);
-  }
 }
 
 }  // namespace bayou::engine

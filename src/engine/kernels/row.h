@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -58,8 +59,9 @@ const Kernel& FindKernel(std::string_view name);
 // The arguments and the result of the row at hand, and what one thread keeps between rows.
 class Row {
  public:
-  // `counter` is shared by all threads that compute this call.
-  Row(const KernelCall& call, std::shared_ptr<std::atomic<int64_t>> counter);
+  // `counter` is shared by all threads that compute this call. `memory_bytes` is for Reserve.
+  Row(const KernelCall& call, std::shared_ptr<std::atomic<int64_t>> counter,
+      size_t memory_bytes = SIZE_MAX);
 
   size_t size() const { return arguments_.size(); }
   Cell operator[](size_t i) const {
@@ -69,6 +71,10 @@ class Row {
   // Whether an Error gives NULL. A kernel that fails often can save the cost of throwing.
   bool lenient() const { return lenient_; }
   std::atomic<int64_t>& counter() { return *counter_; }
+
+  // Comes before building a value whose length an argument asks for. Throws if Spark allows no
+  // value of `count` elements or bytes, or if the results of the rows at hand outgrow the memory.
+  void Reserve(Int128 count, size_t bytes_each = sizeof(Slot));
 
   // The session's zone.
   const TimeZone& zone();
@@ -111,6 +117,8 @@ class Row {
   std::string zone_id_;
   bool lenient_;
   std::shared_ptr<std::atomic<int64_t>> counter_;
+  size_t memory_bytes_;
+  size_t reserved_bytes_ = 0;
   std::vector<Batch> arguments_;
   Batch result_;
   size_t position_ = 0;
@@ -120,8 +128,5 @@ class Row {
   size_t prepared_count_ = 0;
   bool preparing_ = false;
 };
-
-// Throws unless one value may hold `count` elements or bytes. The limit is Spark's.
-void CheckLength(Int128 count);
 
 }  // namespace bayou::engine

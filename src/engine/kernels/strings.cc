@@ -150,8 +150,9 @@ void Trim(Row& row) {
   row.result().BorrowText(text);
 }
 
-std::string Repeated(std::string_view text, int64_t count) {
-  CheckLength(Int128{count} * std::ssize(text));
+std::string Repeated(Row& row, std::string_view text, int64_t count) {
+  row.Reserve(Int128{count} * std::ssize(text), 1);
+  if (text.size() == 1 && count > 0) return std::string(count, text[0]);
   std::string repeated;
   for (int64_t i = 0; i < count && !text.empty(); ++i) {
     repeated += text;
@@ -167,16 +168,17 @@ void Pad(Row& row) {
   }
   std::string text;
   if (row.size() == 3) {
-    text = Repeated(row[2].text(), missing / Length(row[2]));
+    text = Repeated(row, row[2].text(), missing / Length(row[2]));
     text += Part(row[2], 1, missing % Length(row[2]));
   } else {
-    text.assign(missing, row[0].type().id() == TypeId::kBinary ? '\0' : ' ');
+    const char blank = row[0].type().id() == TypeId::kBinary ? '\0' : ' ';
+    text = Repeated(row, {&blank, 1}, missing);
   }
   row.result().SetText(text.insert(kLeft ? text.size() : 0, row[0].text()));
 }
 
-void Repeat(Row& row) { row.result().SetText(Repeated(row[0].text(), row[1].integer())); }
-void Space(Row& row) { row.result().SetText(Repeated(" ", row[0].integer())); }
+void Repeat(Row& row) { row.result().SetText(Repeated(row, row[0].text(), row[1].integer())); }
+void Space(Row& row) { row.result().SetText(Repeated(row, " ", row[0].integer())); }
 
 void Locate(Row& row) {
   if (row.size() == 3 && row[2].is_null()) return row.result().SetInteger(0);

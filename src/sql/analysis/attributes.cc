@@ -151,17 +151,4 @@ void FailUnresolved(NameView name, const Attributes& candidates) {
        Quoted(name), Join(nearest, ", "));
 }
 
-size_t RequireField(const DataType& type, std::string_view name) {
-  if (type.id() != TypeId::kStruct) {
-    Fail("INVALID_EXTRACT_BASE_FIELD_TYPE", "A value of type {} has no field {}.", Describe(type),
-         Quoted(name));
-  }
-  const std::optional<size_t> position = FindField(type.fields(), name);
-  if (!position) {
-    Fail("FIELD_NOT_FOUND", "There is no field {} in {}.{}", Quoted(name), Describe(type),
-         SuggestField(name, type.fields()));
-  }
-  return *position;
-}
-
 }  // namespace bayou::sql::analysis

@@ -82,7 +82,4 @@ std::string Quoted(std::string_view name);
 // Throws UNRESOLVED_COLUMN, and suggests the nearest of `candidates`.
 [[noreturn]] void FailUnresolved(NameView name, const Attributes& candidates);
 
-// The position of a struct's field. Throws FIELD_NOT_FOUND or INVALID_EXTRACT_BASE_FIELD_TYPE.
-size_t RequireField(const DataType& type, std::string_view name);
-
 }  // namespace bayou::sql::analysis

@@ -137,6 +137,9 @@ Term TranslateWindowCall(const ast::Call& call, const Scope& scope) {
   Scope outside = scope;
   outside.variables = {};
   Call prepared = Prepare(call, outside);
+  for (Term& argument : prepared.arguments) {
+    argument = scope.windows->Settle(argument);
+  }
   prepared.window = TranslateWindow(*call.clauses->over, outside);
   return scope.windows->Add(Apply(std::move(prepared), scope.context()));
 }
@@ -184,7 +187,13 @@ Term TranslateCall(const ast::Call& call, const Scope& scope, Truth truth) {
   }
   if (call.clauses && call.clauses->over) return TranslateWindowCall(call, scope);
   if (kind == FunctionKind::kAggregate) return TranslateAggregate(call, scope);
-  return Apply(Prepare(call, scope), scope.context());
+  Term term = Apply(Prepare(call, scope), scope.context());
+  if (name == "monotonically_increasing_id" && scope.windows != nullptr &&
+      scope.lambda_depth == 0) {
+    // A window counts in the order of the rows, and the kernel as threads reach them.
+    term.sql = scope.windows->Add({.sql = "(row_number() OVER () - 1)"}).sql;
+  }
+  return term;
 }
 
 std::vector<Term> TranslateArguments(const ast::Expressions& arguments, const Scope& scope) {

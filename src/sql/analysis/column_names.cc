@@ -71,7 +71,6 @@ bool IsAnyOf(std::string_view name, std::initializer_list<std::string_view> name
 }
 
 std::string SpellLiteral(const Term& term, const Context& context) {
-  if (!term.literal) return "INTERVAL";  // One that mixes months and days.
   const Value& value = *term.literal;
   if (IsNull(value)) return "NULL";
   const auto integer = [&] { return std::get<int64_t>(value); };

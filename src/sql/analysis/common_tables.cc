@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "sql/analysis/queries.h"
 #include "sql/functions/cast.h"
+#include "sql/functions/coercion.h"
 #include "sql/functions/compose.h"
 #include "sql/functions/literal.h"
 
@@ -66,7 +67,7 @@ bool DefineRecursively(const ast::CommonTable& definition, Table& table,
   table.block = AnalyzeQuery(first, environment);
   Rename(table.block.attributes, definition.columns);
   for (Attribute& attribute : table.block.attributes) {
-    attribute = {.term = {.type = attribute.term.type, .name = attribute.term.name}};
+    attribute = {.term = {.type = AsNullable(attribute.term.type), .name = attribute.term.name}};
   }
   table.block.picked.reset();
   table.has_columns = true;

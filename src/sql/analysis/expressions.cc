@@ -1,12 +1,12 @@
 #include "sql/analysis/expressions.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "sql/analysis/grouping.h"
 #include "sql/functions/cast.h"
+#include "sql/functions/emit.h"
 #include "sql/functions/literal.h"
 
 namespace bayou::sql::analysis {
@@ -37,11 +37,9 @@ Term IntervalTerm(const ast::Interval& interval) {
 
 // The function that a bare word calls, where no column has its name. Empty for other names.
 std::string ImplicitCall(const ast::Reference& reference) {
-  constexpr std::string_view kFunctions[] = {"current_date", "current_timestamp", "current_user",
-                                             "session_user", "user"};
   const std::string word = reference.name.size() == 1 ? ToLower(reference.name[0]) : "";
   if (word == "grouping__id") return "grouping_id";
-  return std::ranges::count(kFunctions, word) > 0 && FindFunctionKind(word) ? word : "";
+  return word == "current_date" || word == "current_timestamp" ? word : "";
 }
 
 class Translator {
@@ -71,6 +69,7 @@ class Translator {
   }
 
   Term operator()(const ast::Cast& node) const {
+    CheckStructs(node.type);
     Term term = Cast(Of(node.operand), node.type, scope_.context(),
                      node.null_on_error ? CastMode::kTry : CastMode::kAnsi);
     term.name.clear();

@@ -50,8 +50,6 @@ Term TranslateSubquery(const ast::Subquery& subquery, const Scope& scope, Truth 
 // Follows the names of the WINDOW clause to a definition.
 const ast::Window& WindowDefinition(const ast::Window& window, const Scope& scope);
 Window TranslateWindow(const ast::Window& window, const Scope& scope);
-// " ORDER BY ...", or nothing if no key can tell rows apart.
-std::string OrderByClause(const std::vector<SortKey>& keys);
 std::vector<SortKey> TranslateSortKeys(const std::vector<ast::SortKey>& keys, const Scope& scope);
 
 // stars.cc

@@ -21,7 +21,7 @@ int64_t Duration(const ast::Expression& expression, const Environment& environme
       EvaluateConstant(expression, environment, "NON_FOLDABLE_ARGUMENT", "A duration of window()");
   if (const auto* text = std::get_if<std::string>(&duration.value)) {
     const Term interval = TypedLiteral("INTERVAL", *text, context);
-    duration = {interval.literal.value_or(Value()), interval.type};
+    duration = {*interval.literal, interval.type};
   }
   if (duration.type.id() != TypeId::kDayTimeInterval || IsNull(duration.value)) {
     Fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
@@ -43,8 +43,8 @@ Term WindowStarts(const Term& time, const WindowGrid& grid, Context& context) {
     const auto minus = [&](const Term& amount) { return Apply("-", {micros, amount}, context); };
     const Term into_slide =
         Apply("pmod", {minus(LongLiteral(grid.origin)), LongLiteral(grid.slide)}, context);
-    return Native("range({})", DataType::Array(TypeId::kLong),
-                  {minus(into_slide), minus(LongLiteral(grid.size)), LongLiteral(-grid.slide)});
+    const Term earliest = minus(LongLiteral(grid.size - 1));
+    return Apply("sequence", {minus(into_slide), earliest, LongLiteral(-grid.slide)}, context);
   });
 }
 

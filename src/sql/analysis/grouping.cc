@@ -14,8 +14,7 @@ namespace bayou::sql::analysis {
 
 size_t Grouping::AddKey(const ast::Expression& expression, const Scope& input) {
   const Term value = Translate(expression, input);
-  // A constant stays one wherever else it is written, such as the scale of round().
-  if (!value.foldable) key_heights_.insert(expression.height);
+  key_heights_.insert(expression.height);
   return AddKey(Fingerprint(expression, input), value);
 }
 
@@ -41,11 +40,16 @@ size_t Grouping::AddKey(std::string fingerprint, const Term& value) {
 
 const Term* Grouping::FindKey(const std::string& fingerprint) const {
   const auto found = key_positions_.find(fingerprint);
-  return found == key_positions_.end() ? nullptr : &keys_[found->second].output;
+  if (found == key_positions_.end()) return nullptr;
+  // A constant stays one wherever else it is written, such as the scale of round(). With grouping
+  // sets it is a column, since it is NULL in those that leave it out.
+  const Key& key = keys_[found->second];
+  return key.input.foldable ? nullptr : &key.output;
 }
 
 const Term* Grouping::FindKey(const ast::Expression& expression, const Scope& scope) const {
-  if (expression.height == 1 || !key_heights_.contains(expression.height)) return nullptr;
+  const bool is_name = std::holds_alternative<ast::Reference>(expression.node);
+  if (is_name || !key_heights_.contains(expression.height)) return nullptr;
   return FindKey(Fingerprint(expression, scope));
 }
 

@@ -13,24 +13,23 @@
 #include "sql/functions/cast.h"
 #include "sql/functions/coercion.h"
 #include "sql/functions/emit.h"
+#include "sql/functions/order.h"
 
 namespace bayou::sql::analysis {
 namespace {
 
 using BoundKind = ast::FrameBound::Kind;
 
-void RequireOrderable(const Term& key) {
-  if (!IsOrderable(key.type)) {
-    Fail("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "Values of type {} have no order.",
-         Describe(key.type));
-  }
-}
-
 // One end of a frame.
 struct Bound {
-  std::string sql;
+  std::string offset;
   // Orders the bounds of one frame: negative before the current row.
   double distance = 0;
+
+  std::string Spell() const {
+    if (distance == 0) return "CURRENT ROW";
+    return offset + (distance < 0 ? " PRECEDING" : " FOLLOWING");
+  }
 };
 
 [[noreturn]] void FailOffsetType(const Term& offset) {
@@ -96,19 +95,14 @@ Bound OffsetBound(const ast::FrameBound& bound, const Term* key, const Scope& sc
   if (size < 0) offset = Apply("-", {offset}, context);
   const double distance = bound.kind == BoundKind::kPreceding ? -size : size;
   const bool is_interval = key != nullptr && IsDatetime(key->type) && IsInterval(offset.type);
-  const bool preceding = (bound.kind == BoundKind::kPreceding) == (size >= 0);
-  return {
-      Format("{} {}",
-             is_interval ? NativeInterval(offset, std::abs(size), key->type, context) : offset.sql,
-             preceding ? "PRECEDING" : "FOLLOWING"),
-      distance};
+  return {is_interval ? NativeInterval(offset, std::abs(size), key->type, context) : offset.sql,
+          distance};
 }
 
 Bound TranslateBound(const ast::FrameBound& bound, const Term* key, const Scope& scope) {
-  if (bound.kind == BoundKind::kCurrentRow) return {"CURRENT ROW"};
+  if (bound.kind == BoundKind::kCurrentRow) return {};
   if (bound.offset) return OffsetBound(bound, key, scope);
-  return bound.kind == BoundKind::kPreceding ? Bound{"UNBOUNDED PRECEDING", -HUGE_VAL}
-                                             : Bound{"UNBOUNDED FOLLOWING", HUGE_VAL};
+  return {"UNBOUNDED", bound.kind == BoundKind::kPreceding ? -HUGE_VAL : HUGE_VAL};
 }
 
 bool HasOffset(const ast::Frame& frame) { return frame.start.offset || frame.end.offset; }
@@ -132,7 +126,10 @@ std::string FrameClause(const ast::Frame& frame, const std::vector<SortKey>& key
     Fail("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON",
          "The frame ends before it starts.");
   }
-  return Format(" {} BETWEEN {} AND {}", frame.by_rows ? "ROWS" : "RANGE", start.sql, end.sql);
+  // Spark lets a frame pass the current row backwards, and DuckDB does not. No row is in it.
+  if (start.distance > end.distance) return " ROWS BETWEEN 2 FOLLOWING AND 1 FOLLOWING";
+  return Format(" {} BETWEEN {} AND {}", frame.by_rows ? "ROWS" : "RANGE", start.Spell(),
+                end.Spell());
 }
 
 }  // namespace
@@ -160,32 +157,21 @@ Window TranslateWindow(const ast::Window& window, const Scope& scope) {
 
   std::vector<std::string> partition;
   for (const Term& key : TranslateArguments(definition.partition_by, inside)) {
-    RequireOrderable(key);
-    partition.push_back(key.sql);
+    RequireOrderable(key.type);
+    partition.push_back(scope.windows->Settle(key).sql);
   }
   std::string sql = partition.empty() ? "" : "PARTITION BY " + Join(partition, ", ");
 
   std::vector<SortKey> keys = TranslateSortKeys(definition.order_by, inside);
+  for (SortKey& key : keys) {
+    key.term = scope.windows->Settle(key.term);
+  }
   if (definition.frame && HasOffset(*definition.frame) && !keys.empty()) {
     keys[0].term.foldable = false;  // The frame needs it, even if it is a constant.
   }
   sql += OrderByClause(keys);
   if (definition.frame) sql += FrameClause(*definition.frame, keys, inside);
   return {.sql = "(" + sql + ")", .ordered = !keys.empty()};
-}
-
-std::string OrderByClause(const std::vector<SortKey>& keys) {
-  std::vector<std::string> parts;
-  for (const SortKey& key : keys) {
-    RequireOrderable(key.term);
-    if (key.term.foldable) continue;
-    // Inside a nested value, Spark puts NULL first and DuckDB puts it last.
-    const Term value =
-        key.term.type.is_nested() ? Kernel({"sort_key", TypeId::kBinary}, {key.term}) : key.term;
-    parts.push_back(Format("{}{} NULLS {}", value.sql, key.descending ? " DESC" : "",
-                           key.nulls_first ? "FIRST" : "LAST"));
-  }
-  return parts.empty() ? "" : " ORDER BY " + Join(parts, ", ");
 }
 
 std::vector<SortKey> TranslateSortKeys(const std::vector<ast::SortKey>& keys, const Scope& scope) {

@@ -31,11 +31,13 @@ std::vector<DataType> CommonColumnTypes(const std::vector<Block>& operands, SetK
            KeywordOf(kind), types.size(), operand.attributes.size());
     }
     for (size_t i = 0; i < types.size(); ++i) {
-      const DataType pair[] = {types[i], operand.attributes[i].term.type};
-      const std::optional<DataType> common = CommonType(pair);
+      const DataType& type = operand.attributes[i].term.type;
+      // Structs with other field names meet by position, but only if no field has to widen.
+      const std::optional<DataType> common =
+          WiderType(types[i], type, {.ignore_field_names = SameStructure(types[i], type)});
       if (!common) {
         Fail("INCOMPATIBLE_COLUMN_TYPE", "{} cannot combine {} and {} in column {}.",
-             KeywordOf(kind), Describe(pair[0]), Describe(pair[1]), i + 1);
+             KeywordOf(kind), Describe(types[i]), Describe(type), i + 1);
       }
       types[i] = *common;
     }

@@ -55,6 +55,8 @@ class Layers {
 
   // Returns the column that holds `term`.
   Term Add(const Term& term);
+  // `term`, or its column if it is not deterministic, which DuckDB's windows refuse.
+  Term Settle(const Term& term) { return term.deterministic ? term : Add(term); }
   // Repeats each row for each element of `arrays`, which have one length. Returns the elements.
   std::vector<Term> Unnest(const std::vector<Term>& arrays);
 

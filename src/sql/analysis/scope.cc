@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "sql/analysis/grouping.h"
 #include "sql/functions/call.h"
+#include "sql/functions/compose.h"
 #include "sql/functions/literal.h"
 
 namespace bayou::sql::analysis {

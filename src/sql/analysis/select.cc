@@ -11,6 +11,7 @@
 #include "sql/analysis/expressions.h"
 #include "sql/analysis/grouping.h"
 #include "sql/analysis/queries.h"
+#include "sql/functions/order.h"
 
 namespace bayou::sql::analysis {
 namespace {

@@ -18,7 +18,7 @@ std::vector<DataType> ColumnTypes(const Cells& rows) {
   std::vector<DataType> types(rows[0].size());
   for (const std::vector<Term>& row : rows) {
     for (size_t i = 0; i < types.size(); ++i) {
-      if (row[i].type == types[i]) continue;
+      if (row[i].type == types[i] && !types[i].is_nested()) continue;
       const DataType pair[] = {types[i], row[i].type};
       const std::optional<DataType> common = CommonType(pair, /*promote_strings=*/false);
       if (!common) {

@@ -7,7 +7,9 @@
 #include "base/interval_text.h"
 #include "sql/functions/cast.h"
 #include "sql/functions/coercion.h"
+#include "sql/functions/compose.h"
 #include "sql/functions/literal.h"
+#include "sql/functions/order.h"
 #include "sql/functions/table.h"
 
 namespace bayou::sql {
@@ -18,7 +20,7 @@ using enum TypeId;
 // Calls one of DuckDB's aggregates with the modifiers of `call`. `order` follows the inputs.
 Term Aggregate(const Invocation& call, std::string_view function, const DataType& type,
                Terms inputs, std::string_view order = "") {
-  if (!call.within_group.empty() && order.empty()) {
+  if (!call.within_group.empty()) {
     Fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "`{}` takes no WITHIN GROUP.",
          call.name);
   }
@@ -54,20 +56,14 @@ Term KeepingType(Invocation& call) {
   return Aggregate(call, call.target(), call[0].type, call.arguments);
 }
 
-// Inside a nested value, Spark puts NULL first and DuckDB puts it last.
-Term OrderKey(const Invocation& call, const Term& value) {
-  call.RequireOrderable(value.type);
-  return value.type.is_nested() ? call.Kernel("sort_key", kBinary, {value}) : value;
-}
-
 Term ExtremeBy(Invocation& call) {
-  return Aggregate(call, call.target(), call[0].type, {call[0], OrderKey(call, call[1])});
+  return Aggregate(call, call.target(), call[0].type, {call[0], OrderKey(call[1])});
 }
 
 Term Extreme(Invocation& call) {
   if (!call[0].type.is_nested()) return KeepingType(call);
   return Aggregate(call, Format("arg_{}", call.target()), call[0].type,
-                   {call[0], OrderKey(call, call[0])});
+                   {call[0], OrderKey(call[0])});
 }
 
 Term Count(Invocation& call) {
@@ -161,11 +157,7 @@ Term Collect(Invocation& call) {
 Term ListAgg(Invocation& call) {
   call.Default(1, StringLiteral(""));
   const Value separator = call.Constant(1);
-  std::string order;
-  for (const SortKey& key : call.within_group) {
-    order += Format("{}{} {} NULLS {}", order.empty() ? " ORDER BY " : ", ", key.term.sql,
-                    key.descending ? "DESC" : "ASC", key.nulls_first ? "FIRST" : "LAST");
-  }
+  const std::string order = OrderByClause(std::exchange(call.within_group, {}));
   if (call[0].type.is_nested()) call.Coerce(0, "string");
   const Term values = Aggregate(call, "list", DataType::Array(call[0].type), {call[0]}, order);
   const Term texts = Cast(values, DataType::Array(kString), call.context);
@@ -186,29 +178,28 @@ bool TakeOrderedValue(Invocation& call) {
   return key.descending;
 }
 
-Term PercentileOf(Invocation& call, const Term& group, bool descending) {
+// `value` is the first argument, or a struct of it and its frequency.
+Term PercentileOf(Invocation& call, const Term& value, bool descending) {
   if (!call[1].foldable || call[1].literal == Value())
     call.Mismatch("NON_FOLDABLE_INPUT", "needs constant percentages");
-  const DataType& type = group.type.element();
+  const DataType type = call[0].type;
   const bool several = call[1].type.id() == kArray;
   call.CastTo(1, several ? DataType::Array(kDouble) : kDouble);
   return call.Kernel(call.target(), several ? DataType::Array(type) : type,
-                     {group, call[1], BooleanLiteral(descending)});
+                     {Gather(call, value), call[1], BooleanLiteral(descending)});
 }
 
 Term Percentile(Invocation& call) {
   const bool descending = call.function.name.starts_with("percentile_") && TakeOrderedValue(call);
   call.Default(1, Literal(0.5, kDouble));
   call.Coerce(0, "double");
-  if (call.size() == 2) return PercentileOf(call, Gather(call, call[0]), descending);
-  const Term copies =
-      call.Apply("array_repeat", {call[0], call.Apply("coalesce", {call[2], IntegerLiteral(0)})});
-  return PercentileOf(call, call.Apply("flatten", {Gather(call, copies)}), descending);
+  if (call.size() == 2) return PercentileOf(call, call[0], descending);
+  call[0].name = "value";
+  call[2].name = "frequency";
+  return PercentileOf(call, MakeStruct(Terms{call[0], call[2]}), descending);
 }
 
-Term ApproximatePercentile(Invocation& call) {
-  return PercentileOf(call, Gather(call, call[0]), false);
-}
+Term ApproximatePercentile(Invocation& call) { return PercentileOf(call, call[0], false); }
 
 // Of equally frequent values, gives the lowest, or the highest in descending order.
 Term Mode(Invocation& call) {
@@ -221,9 +212,12 @@ Term Moment(Invocation& call) {
   return call.Kernel(call.target(), kDouble, {Gather(call, call[0])});
 }
 
-// DuckDB gives NaN where Spark has no answer.
+// DuckDB gives NaN where Spark has no answer. Spark's own NaN comes from values that are not
+// finite.
 Term Regression(Invocation& call) {
-  return Native("nullif({}, 'NaN'::DOUBLE)", kDouble, {Direct<kDouble>(call)});
+  return Native("(CASE WHEN isnan({}) THEN 'NaN'::DOUBLE ELSE nullif({}, 'NaN'::DOUBLE) END)",
+                kDouble,
+                {Aggregate(call, "covar_samp", kDouble, call.arguments), Direct<kDouble>(call)});
 }
 
 constexpr Function kFunctions[] = {

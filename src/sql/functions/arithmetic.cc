@@ -21,11 +21,18 @@ constexpr int kNarrowDigits = 18;
   call.Mismatch("BINARY_OP_WRONG_TYPE", "is not defined for these types");
 }
 
+// Converts an operand that is a string. The try_ functions take a malformed one for NULL.
+void ReadNumber(Invocation& call, size_t position, const DataType& type) {
+  call[position] =
+      Cast(call[position], type, call.context, call.lenient() ? CastMode::kTry : CastMode::kAnsi);
+}
+
 // Converts both operands to one numeric type, or each to a decimal of its own.
 void UnifyNumbers(Invocation& call) {
   const std::optional<DataType> common = WiderType(call[0].type, call[1].type);
   if (!common || !(common->is_numeric() || *common == kVoid)) FailOperands(call);
   for (size_t i : {0, 1}) {
+    if (call[i].type == kString) ReadNumber(call, i, *common);
     const bool own_decimal = common->id() == kDecimal && call[i].type != kVoid;
     call.CastTo(i, own_decimal ? DecimalFor(call[i]) : *common == kVoid ? kDouble : *common);
   }
@@ -136,6 +143,7 @@ Term Subtract(Invocation& call) {
 }
 
 Term ScaleInterval(Invocation& call) {
+  if (call[1].type == kString) ReadNumber(call, 1, kDouble);
   call.Coerce(1, "numeric");
   return call.Kernel(call.target() == "divide" ? "divide_interval" : "multiply_interval",
                      call[0].type.id(), call.arguments);

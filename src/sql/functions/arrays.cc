@@ -4,8 +4,6 @@
 
 #include "base/error.h"
 #include "base/interval_text.h"
-#include "base/suggestion.h"
-#include "base/text.h"
 #include "sql/functions/coercion.h"
 #include "sql/functions/compose.h"
 #include "sql/functions/literal.h"
@@ -33,18 +31,14 @@ void UnifyWithContents(Invocation& call, size_t position, bool widen_decimals = 
   if (!common) call.Mismatch("ARRAY_FUNCTION_DIFF_TYPES", "needs a value of the container's type");
   fields[0].type = *common;
   fields[0].nullable |= call[0].type.id() == kArray;
-  const DataType container = call[0].type.WithFields(std::move(fields));
-  call.CastTo(0, container);
-  call[0].type = container;
+  call.CastTo(0, call[0].type.WithFields(std::move(fields)));
   call.CastTo(position, *common);
 }
 
 size_t FindNamedField(Invocation& call, const DataType& type) {
   const auto* name = call[1].literal ? std::get_if<std::string>(&*call[1].literal) : nullptr;
   if (!name) Fail("INVALID_EXTRACT_FIELD_TYPE", "The name of a field must be a string literal.");
-  if (const std::optional<size_t> position = FindField(type.fields(), *name)) return *position;
-  Fail("FIELD_NOT_FOUND", "There is no field {} in {}.{}", SpellName(*name), type.ToString(),
-       SuggestField(*name, type.fields()));
+  return RequireField(type, *name);
 }
 
 Term MapValue(Invocation& call) {

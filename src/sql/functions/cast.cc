@@ -69,7 +69,7 @@ std::optional<Term> ConvertLiteral(const Term& term, const DataType& type, const
 
 // The cast, unless it needs the general kernel.
 std::optional<Term> CastDirectly(const Term& term, const DataType& type, const Context& context) {
-  if (term.type == type) return term;
+  if (term.type == type) return Retype(term, type);  // They may differ in nullability.
   if (term.type == CalendarIntervalType()) return Kernel({"spell_calendar_interval", type}, {term});
   if (std::optional<Term> literal = ConvertLiteral(term, type, context)) return literal;
   if (DuckDbAgrees(term.type, type, context)) return NativeCast(term, type);

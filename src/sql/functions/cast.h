@@ -1,4 +1,4 @@
-// Conversions between types. A cast to the term's own type returns the term.
+// Conversions between types. A cast to the term's own type computes nothing.
 
 #pragma once
 

@@ -138,6 +138,16 @@ bool IsOrderable(const DataType& type) {
   return !Contains(type, TypeId::kMap) && !Contains(type, TypeId::kVariant);
 }
 
+DataType AsNullable(const DataType& type) {
+  if (!type.is_nested() || type.id() == TypeId::kVariant) return type;
+  Schema fields = type.fields();
+  for (Field& field : fields) {
+    field.type = AsNullable(field.type);
+    field.nullable = type.id() != TypeId::kMap || &field != fields.data();
+  }
+  return type.WithFields(std::move(fields));
+}
+
 bool SameStructure(const DataType& left, const DataType& right) {
   if (!left.is_nested() || left.id() != right.id()) return left == right;
   return std::ranges::equal(left.fields(), right.fields(), SameStructure, &Field::type,

@@ -18,6 +18,9 @@ bool Contains(const DataType& type, TypeId id);
 // Maps and variants have no order and no equality.
 bool IsOrderable(const DataType& type);
 
+// `type`, with NULL allowed in all of its parts but the keys of maps.
+DataType AsNullable(const DataType& type);
+
 // Whether two types differ in nothing but the names of fields.
 bool SameStructure(const DataType& left, const DataType& right);
 

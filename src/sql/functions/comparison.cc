@@ -7,6 +7,7 @@
 #include "sql/functions/cast.h"
 #include "sql/functions/coercion.h"
 #include "sql/functions/literal.h"
+#include "sql/functions/order.h"
 #include "sql/functions/table.h"
 
 namespace bayou::sql {
@@ -33,10 +34,7 @@ DataType ComparisonType(const DataType& left, const DataType& right, bool in_lis
     Fail("DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES", "Cannot compare {} with {}. Cast one of them.",
          Describe(left), Describe(right));
   }
-  if (!IsOrderable(*type)) {
-    Fail("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "Values of type {} cannot be compared.",
-         Describe(*type));
-  }
+  RequireOrderable(*type);
   return *type;
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "sql/functions/call.h"
 #include "sql/functions/emit.h"
@@ -54,6 +55,16 @@ Term MakeStruct(std::span<const Term> fields) {
       Derive("struct_pack(" + Join(parts, ", ") + ")", CheckedStruct(std::move(schema)), fields);
   term.nullable = false;
   return term;
+}
+
+size_t RequireField(const DataType& type, std::string_view name) {
+  if (type.id() != TypeId::kStruct) {
+    Fail("INVALID_EXTRACT_BASE_FIELD_TYPE", "A value of type {} has no field {}.", Describe(type),
+         SpellName(name));
+  }
+  if (const std::optional<size_t> position = FindField(type.fields(), name)) return *position;
+  Fail("FIELD_NOT_FOUND", "There is no field {} in {}.{}", SpellName(name), type.ToString(),
+       SuggestField(name, type.fields()));
 }
 
 Term GetField(const Term& value, size_t position) {

@@ -18,6 +18,8 @@ Term Let(const Term& value, Context& context, const Transform& body);
 
 // A struct whose fields are called as the terms' `name`s.
 Term MakeStruct(std::span<const Term> fields);
+// The position of a struct's field. Throws FIELD_NOT_FOUND or INVALID_EXTRACT_BASE_FIELD_TYPE.
+size_t RequireField(const DataType& type, std::string_view name);
 Term GetField(const Term& value, size_t position);
 
 // `result`, or NULL where `guard` is NULL. With Let, it rebuilds a struct that may be NULL.

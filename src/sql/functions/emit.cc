@@ -133,4 +133,11 @@ DataType CheckedStruct(Schema fields) {
   return DataType::Struct(std::move(fields));
 }
 
+void CheckStructs(const DataType& type) {
+  if (type.id() == TypeId::kStruct) CheckedStruct(type.fields());
+  for (const Field& field : type.fields()) {
+    CheckStructs(field.type);
+  }
+}
+
 }  // namespace bayou::sql

@@ -59,5 +59,7 @@ DataType CalendarIntervalType();
 
 // A struct type that DuckDB can hold, which needs distinct, non-empty names.
 DataType CheckedStruct(Schema fields);
+// The same for every struct inside a type that a user has spelled.
+void CheckStructs(const DataType& type);
 
 }  // namespace bayou::sql

@@ -1,6 +1,7 @@
 // Functions that give rows. Each is translated to an array with a struct for each row.
 
 #include "base/error.h"
+#include "sql/functions/coercion.h"
 #include "sql/functions/table.h"
 
 namespace bayou::sql {
@@ -47,7 +48,7 @@ Term Stack(Invocation& call) {
         call.Mismatch("STACK_COLUMN_DIFF_TYPES", "needs one type in each column");
       }
     }
-    columns.push_back({Format("col{}", column), type});
+    columns.push_back({Format("col{}", column), AsNullable(type)});
   }
   return call.Kernel(RowsOf(std::move(columns)));
 }

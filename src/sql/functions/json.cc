@@ -19,7 +19,9 @@ DataType TakeType(Invocation& call, size_t position) {
          call.name);
   }
   call.arguments.erase(call.arguments.begin() + static_cast<ptrdiff_t>(position));
-  return call.context.parse_type(std::get<std::string>(text));
+  DataType type = call.context.parse_type(std::get<std::string>(text));
+  CheckStructs(type);
+  return type;
 }
 
 // Leaves a constant map of strings as the second argument.

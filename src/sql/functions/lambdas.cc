@@ -67,6 +67,7 @@ Term Quantify(Invocation& call) {
 }
 
 Term Reduce(Invocation& call) {
+  call.CastTo(1, AsNullable(call[1].type));
   const Terms parameters = {Parameter(call[1].type, call.context),
                             Parameter(call[0].type.element(), call.context)};
   Term step = Invoke(call, parameters);

@@ -110,7 +110,10 @@ Term NullLiteral(const DataType& type) { return Literal({}, type); }
 Term BooleanLiteral(bool truth) { return Literal(int64_t{truth}, TypeId::kBoolean); }
 Term IntegerLiteral(int32_t number) { return Literal(int64_t{number}, TypeId::kInteger); }
 Term LongLiteral(int64_t number) { return Literal(number, TypeId::kLong); }
-Term StringLiteral(std::string_view text) { return Literal(std::string(text), TypeId::kString); }
+
+Term StringLiteral(std::string_view text) {
+  return Literal(IsValidUtf8(text) ? std::string(text) : RepairUtf8(text), TypeId::kString);
+}
 
 Term NumberLiteral(std::string_view text) {
   const size_t end = text.find_last_of("0123456789.") + 1;

@@ -10,11 +10,21 @@ namespace {
 
 using enum TypeId;
 
+// As in Spark, a field is nullable only if its value is.
+Term StructOf(const Terms& values) {
+  const Term term = MakeStruct(values);
+  Schema fields = term.type.fields();
+  for (size_t i = 0; i < fields.size(); ++i) {
+    fields[i].nullable = values[i].nullable;
+  }
+  return Retype(term, DataType::Struct(std::move(fields)));
+}
+
 Term Struct(Invocation& call) {
   for (size_t i = 0; i < call.size(); ++i) {
     if (call[i].name.empty()) call[i].name = Format("col{}", i + 1);
   }
-  return MakeStruct(call.arguments);
+  return StructOf(call.arguments);
 }
 
 Term NamedStruct(Invocation& call) {
@@ -23,10 +33,10 @@ Term NamedStruct(Invocation& call) {
   for (size_t i = 0; i < call.size(); i += 2) {
     const Value name = call[i].type == kString ? call.Constant(i) : Value();
     if (IsNull(name)) call.Mismatch("UNEXPECTED_INPUT_TYPE", "needs a string before each value");
-    fields.push_back(std::move(call[i + 1]));
+    fields.push_back(call[i + 1]);
     fields.back().name = std::get<std::string>(name);
   }
-  return MakeStruct(fields);
+  return StructOf(fields);
 }
 
 Term BuildMap(const Invocation& call, const DataType& key, const DataType& value) {

@@ -31,8 +31,9 @@ void Invocation::Default(size_t position, Term term) {
 }
 
 void Invocation::CastTo(size_t position, const DataType& type) {
-  if (arguments[position].type != type)
-    arguments[position] = Cast(arguments[position], type, context);
+  Term& argument = arguments[position];
+  if (argument.type != type) argument = Cast(argument, type, context);
+  argument.type = type;  // Equal types may differ in nullability.
 }
 
 void Invocation::Coerce(size_t position, std::string_view kind) {

@@ -1,6 +1,7 @@
 // Functions that exist only over a window.
 
 #include "base/error.h"
+#include "sql/functions/coercion.h"
 #include "sql/functions/table.h"
 
 namespace bayou::sql {
@@ -39,7 +40,10 @@ Term ValueOfRow(const Invocation& call) {
 
 Term Neighbour(Invocation& call) {
   if (call.size() > 1) call.Constant(1);
-  if (call.size() > 2) call.CastTo(2, call[0].type);
+  if (call.size() > 2) {
+    call.CastTo(0, AsNullable(call[0].type));
+    call.CastTo(2, call[0].type);
+  }
   return ValueOfRow(call);
 }
 
