@@ -29,7 +29,13 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Layers)
 
-bayou_layer(base LIBRARIES fmt::fmt Threads::Threads)
+# Not mold: it keeps the unwind entries of g++'s empty cold sections. They can hide those of the next
+# function, so that an exception passing through it aborts the process.
+set(CMAKE_LINKER_TYPE BFD)
+# A linker with a sysroot does not find the libraries that libbayou needs, which has checked them.
+add_link_options(LINKER:--allow-shlib-undefined)
+
+bayou_layer(base LIBRARIES Threads::Threads)
 bayou_layer(store USES base)
 bayou_layer(parquet USES base store LIBRARIES Snappy::snappy zstd lz4 ZLIB::ZLIB)
 # Its inner loops are written to be vectorized, which g++ does only at -O3.
@@ -69,6 +75,7 @@ include(Install)
 if(BAYOU_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()
 
 # The linter needs their compile commands too.

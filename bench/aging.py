@@ -7,8 +7,8 @@ live files, and the time that other engines take to scan them. The status is 1 i
 from __future__ import annotations
 
 import argparse
+import contextlib
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +16,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pyarrow as pa
-import toolchain
 from deltalake import DeltaTable, QueryBuilder
 
 from bench import arguments, data, report
@@ -85,24 +84,21 @@ def main() -> int:
     dataset = Dataset(SHAPES[options.shape], options.rows)
     checksums = Checksums(dataset.table(vectors=False))
 
-    with tempfile.TemporaryDirectory(prefix="run-", dir=toolchain.cache_root() / "bench") as folder:
+    with contextlib.ExitStack() as copies:
 
-        def aged(name: str, driver: Callable[[Path], Driver], vectors: bool) -> Path:
-            table = Path(folder, name).resolve()
-            data.link_tree(dataset.table(vectors), table)
+        def aged(driver: Callable[[Path], Driver], vectors: bool) -> Path:
+            table = copies.enter_context(data.copy_of(dataset.table(vectors)))
             _age(driver(table), dataset)
             return table
 
-        theirs = aged("delta-rs", delta_rs.Driver, vectors=False)
-        ours = [aged(mode, bayou.Driver, arguments.MODES[mode]) for mode in options.modes]
+        theirs = aged(delta_rs.Driver, vectors=False)
+        ours = [aged(bayou.Driver, arguments.MODES[mode]) for mode in options.modes]
         header = ["what", "by delta-rs", *(f"by bayou, {mode}" for mode in options.modes)]
         rows = [_row(name, ours, theirs) for name in MEASURES]
         print(report.table(f"{dataset.rows:,} rows after {ROUNDS} rounds", header, rows))
-        agree = all(checksums.of(table) == checksums.of(theirs) for table in ours)
-
-    if not agree:
-        print("**Not the same rows.**")
-    return 0 if agree else 1
+        expected = checksums.of(theirs)
+        by_mode = zip(options.modes, ours, strict=True)
+        return report.verdict([mode for mode, table in by_mode if checksums.of(table) != expected])
 
 
 if __name__ == "__main__":

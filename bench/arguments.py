@@ -30,6 +30,10 @@ def row_count(text: str) -> int:
     return rows
 
 
+def row_counts(text: str) -> list[int]:
+    return [row_count(count) for count in text.split(",")]
+
+
 def add_list(
     parser: argparse.ArgumentParser,
     name: str,
@@ -48,3 +52,12 @@ def add_table(parser: argparse.ArgumentParser, rows: str) -> None:
     parser.add_argument(
         "--rows", type=row_count, default=rows, help=f"such as 100k; by default {rows}"
     )
+
+
+def add_repeats(parser: argparse.ArgumentParser, default: int = 1) -> None:
+    about = "report the best of this many runs"
+    parser.add_argument("--repeats", type=int, default=default, help=about)
+
+
+def add_no_check(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--no-check", action="store_true", help="do not compare the results")

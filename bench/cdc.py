@@ -11,19 +11,19 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
 
 import bayou
-from bench import arguments, report
+from bench import arguments, jobs, report
 from bench.checksum import Checksums
 from bench.data import Dataset
+from bench.engines import statements
 from bench.engines.driver import equal_keys
-from bench.jobs import JOBS
-from bench.operations import Operation, Query
-from bench.runs import Run, run_once, warm
+from bench.operations import InsertAbsent, Operation, Statement, Upsert
+from bench.runs import Run, run_once
 from bench.shapes import SHAPES
 
 MAX_SLOWDOWN = 1.5
@@ -39,33 +39,25 @@ class Contender:
     operation: Operation
 
 
-def _source_of(job: str, dataset: Dataset) -> str:
-    source = getattr(JOBS[job].operation(dataset), "source")  # noqa: B009
-    warm(source)
-    return f"parquet.`{source}`"
-
-
 def _changes(dataset: Dataset, vectors: bool) -> Iterator[Contender]:
-    keys = ", ".join(dataset.shape.key_columns)
-    apply = Query(
-        f"APPLY CHANGES INTO {{table}} FROM {_source_of('cdc', dataset)} KEYS ({keys}) "
-        "APPLY AS DELETE WHEN op = 'D' SEQUENCE BY seq COLUMNS * EXCEPT (seq, op)"
-    )
+    keys, merge = ", ".join(dataset.shape.key_columns), jobs.cdc(dataset)
+    apply = replace(merge, as_merge=False)
     # It changes no value, so the table keeps its files.
     remember = f"APPLY CHANGES INTO {{table}} FROM {{table}} KEYS ({keys}) SEQUENCE BY 0L"
     remembered = dataset.table_after(vectors, "remembered", [remember])
 
-    yield Contender("the cdc job's MERGE", dataset.table(vectors), JOBS["cdc"].operation(dataset))
+    yield Contender("the cdc job's MERGE", dataset.table(vectors), merge)
     yield Contender("APPLY CHANGES", dataset.table(vectors), apply)
     yield Contender("APPLY CHANGES, with state for every key", remembered, apply)
 
 
-def _absent(dataset: Dataset, vectors: bool, job: str) -> Iterator[Contender]:
-    source, keys = _source_of(job, dataset), dataset.shape.key_columns
-    statements = {
-        "IF NOT EXISTS": (
-            f"INSERT INTO {{table}} IF NOT EXISTS ({', '.join(keys)}) SELECT * FROM {source}"
-        ),
+def _absent(dataset: Dataset, job: str) -> Iterator[Contender]:
+    upsert = jobs.JOBS[job].operation(dataset)
+    assert isinstance(upsert, Upsert)
+    yield Contender("IF NOT EXISTS", dataset.table(False), InsertAbsent(upsert.source, upsert.keys))
+
+    source, keys = statements.parquet(upsert.source), upsert.keys
+    others = {
         "WHERE NOT EXISTS": (
             f"INSERT INTO {{table}} SELECT * FROM {source} s "
             f"WHERE NOT EXISTS (SELECT 1 FROM {{table}} t WHERE {equal_keys(keys)})"
@@ -75,8 +67,8 @@ def _absent(dataset: Dataset, vectors: bool, job: str) -> Iterator[Contender]:
             "WHEN NOT MATCHED THEN INSERT *"
         ),
     }
-    for name, text in statements.items():
-        yield Contender(name, dataset.table(vectors), Query(text))
+    for name, text in others.items():
+        yield Contender(name, dataset.table(False), Statement(text))
 
 
 def _compare(title: str, contenders: Iterator[Contender], options: argparse.Namespace) -> bool:
@@ -123,28 +115,25 @@ def main() -> int:
     arguments.add_list(parser, "parts", ["changes", "absent", "batches"])
     arguments.add_table(parser, rows="10M")
     parser.add_argument("--batches", type=int, default=1000)
-    parser.add_argument("--repeats", type=int, default=3, help="report the best of this many runs")
-    parser.add_argument("--no-check", action="store_true", help="do not compare the rows left")
+    arguments.add_repeats(parser, default=3)
+    arguments.add_no_check(parser)
     options = parser.parse_args()
 
     dataset = Dataset(SHAPES[options.shape], options.rows)
     comparisons = {}
-    for mode in options.modes if "changes" in options.parts else []:
-        vectors = arguments.MODES[mode]
-        comparisons[f"Changes, {report.mode_name(vectors)}"] = _changes(dataset, vectors)
-    for job in (
-        ["upsert-recent", "upsert-scattered", "merge-half"] if "absent" in options.parts else []
-    ):
-        comparisons[f"The absent rows of {job}"] = _absent(dataset, False, job)
+    if "changes" in options.parts:
+        for vectors in (arguments.MODES[mode] for mode in options.modes):
+            comparisons[f"Changes, {report.mode_name(vectors)}"] = _changes(dataset, vectors)
+    if "absent" in options.parts:
+        for job in ["upsert-recent", "upsert-scattered", "merge-half"]:
+            comparisons[f"The absent rows of {job}"] = _absent(dataset, job)
     differing = [title for title, each in comparisons.items() if not _compare(title, each, options)]
 
     if "batches" in options.parts:
         rows = [_time_batches(kind, options.batches) for kind in ("SCD TYPE 1", "SCD TYPE 2")]
         header = ["stored as", "seconds at first", f"after {options.batches}", "growth"]
         print(report.table(f"Batches of {BATCH_ROWS} changes", header, rows))
-    if differing:
-        print(f"**Not the same rows: {', '.join(differing)}.**")
-    return 1 if differing else 0
+    return report.verdict(differing)
 
 
 if __name__ == "__main__":

@@ -23,20 +23,26 @@ class Checksum(NamedTuple):
     total: int
 
 
+def _local_path(uri: str) -> str:
+    return unquote(urlparse(uri).path)
+
+
 def _live_rows(table: DeltaTable) -> dict[Path, NDArray[np.bool_]]:
     """Returns which rows are kept, for each file that has a deletion vector."""
     if "deletionVectors" not in (table.protocol().reader_features or []):
         return {}
     vectors = pa.table(table.deletion_vectors())
     return {
-        Path(unquote(urlparse(uri.as_py()).path)): kept.values.to_numpy(zero_copy_only=False)
+        Path(_local_path(uri.as_py())): kept.values.to_numpy(zero_copy_only=False)
         for uri, kept in zip(vectors["filepath"], vectors["selection_vector"], strict=True)
     }
 
 
 def _hash_rows(file: Path, schema: pl.Schema, partition: dict[str, Any]) -> Hashes:
     rows = pl.read_parquet(file, glob=False, hive_partitioning=False)
-    rows = rows.with_columns(pl.lit(value).alias(name) for name, value in partition.items())
+    # A column that is newer than the file is NULL.
+    constants = dict.fromkeys(schema.keys() - set(rows.columns)) | partition
+    rows = rows.with_columns(pl.lit(value).alias(name) for name, value in constants.items())
     return (
         rows.select(pl.col(name).cast(kind) for name, kind in schema.items()).hash_rows().to_numpy()
     )
@@ -56,7 +62,7 @@ class Checksums:
 
         rows = total = 0
         for action in pa.table(table.get_add_actions()).to_pylist():
-            path = unquote(action["path"])
+            path = _local_path(action["path"])
             hashes = self._known.get(path)
             if hashes is None:
                 hashes = _hash_rows(folder / path, schema, action.get("partition") or {})

@@ -9,7 +9,6 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +16,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cloud_servers
-import toolchain
 from cloud_servers import OPEN_BUCKET, OpenBucket
 from http_proxy import Proxy
 
@@ -32,6 +30,8 @@ from bench.shapes import SHAPES
 TARGETS = {"upsert-scattered": 2, "upsert-recent": 2, "cdc": 2}
 TARGETS |= {"small-append": 1, "small-upsert": 1, "long-log": 1}
 HEADER = ["job", "engine", "seconds", "requests", "MB down", "MB up", "memory in MB", "ratio"]
+# delta-rs takes seconds for each. Any ten hold one of bayou's checkpoints.
+SMALL_COMMITS = 10
 HINT = "_delta_log/_last_checkpoint"
 
 
@@ -67,9 +67,7 @@ class RemoteTable:
 
     @contextmanager
     def download(self) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(dir=toolchain.cache_root() / "bench") as folder:
-            table = Path(folder).resolve() / "table"
-            data.link_tree(self.pristine, table)
+        with data.copy_of(self.pristine) as table:
             for name in self._stored() - (self.names - {HINT}):
                 (table / name).parent.mkdir(parents=True, exist_ok=True)
                 (table / name).write_bytes(self.bucket.request("GET", self.prefix + name))
@@ -96,7 +94,7 @@ def run_once(
             outcome = checks.of(copy)
     table.restore()
 
-    commits = operation.commits if isinstance(operation, FromMemory) else 1
+    commits = operation.commits_made if isinstance(operation, FromMemory) else 1
     down = sum(exchange.received for exchange in proxy.exchanges)
     up = sum(exchange.sent for exchange in proxy.exchanges)
     return Run(measurement, len(proxy.exchanges) / commits, down / commits, up / commits, outcome)
@@ -107,6 +105,8 @@ def run_job(
 ) -> dict[str, Run]:
     """delta-rs writes no deletion vectors, so bayou's two modes are both held against its one."""
     operation, runs = job.operation(dataset), {}
+    if isinstance(operation, FromMemory):
+        operation = replace(operation, stop_after=SMALL_COMMITS)
     checks = None if options.no_check else Checksums(job.table(dataset, False))
     for vectors in (False, True):
         engines = {} if vectors or "delta-rs" not in options.engines else {"delta-rs": "delta-rs"}
@@ -115,13 +115,15 @@ def run_job(
             engines[f"bayou, {report.mode_name(vectors)}"] = "bayou"
         if not engines:
             continue
+        report.log(f"{job.name}: uploading the table")
         table = RemoteTable(OpenBucket(proxy.upstream_port), job.table(dataset, vectors))
         for label, engine in engines.items():
+            report.log(f"{job.name} {label}: running")
             repeats = [checks, *[None] * (options.repeats - 1)]
             tries = [run_once(engine, table, operation, proxy, check) for check in repeats]
             best = min(tries, key=lambda run: run.measurement.seconds)
             runs[label] = replace(best, outcome=tries[0].outcome)
-            print(f"{job.name} {label}: {best.measurement.seconds:.3f} s", file=sys.stderr)
+            report.log(f"{job.name} {label}: {report.seconds(best.measurement.seconds)} s")
         table.delete()
     return runs
 
@@ -144,8 +146,8 @@ def main() -> int:
     arguments.add_list(parser, "engines", ["bayou", "delta-rs"])
     arguments.add_table(parser, rows="10M")
     parser.add_argument("--delay", type=float, default=30, help="in milliseconds; by default 30")
-    parser.add_argument("--repeats", type=int, default=1, help="report the best of this many runs")
-    parser.add_argument("--no-check", action="store_true", help="do not compare the rows left")
+    arguments.add_repeats(parser)
+    arguments.add_no_check(parser)
     options = parser.parse_args()
     dataset = Dataset(SHAPES[options.shape], options.rows)
 
@@ -163,9 +165,7 @@ def main() -> int:
 
     title = f"{dataset.rows:,} rows on MinIO, {options.delay:g} ms a request"
     print(report.table(title, HEADER, rows))
-    if differing:
-        print(f"**Not the same rows: {', '.join(differing)}.**")
-    return 1 if differing else 0
+    return report.verdict(differing)
 
 
 if __name__ == "__main__":

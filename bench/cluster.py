@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import Any
 
 import spark
-import toolchain
 
 import bayou
 from bench import arguments, data, report, runs
@@ -58,9 +57,7 @@ def shuffled_so_far(cluster: Any) -> int:
 def run_once(
     session: Any, cluster: Any, pristine: Path, merge: Upsert | ApplyChanges, checksums: Checksums
 ) -> tuple[Run, object]:
-    with tempfile.TemporaryDirectory(prefix="run-", dir=toolchain.cache_root() / "bench") as folder:
-        table = Path(folder).resolve() / "table"
-        data.link_tree(pristine, table)
+    with data.copy_of(pristine) as table:
         os.sync()
         runs.warm(table)
         driver = SparkSqlDriver(session, table)
@@ -88,7 +85,7 @@ def compare(
     row = [name, report.mode_name(vectors), *(report.seconds(run.seconds) for run in best)]
     row.append(report.judged(f"{ratio:.1f}x", ratio >= TARGET))
     row += [f"{run.shuffled_bytes / 1e6:.2f}" for run in best]
-    print(*row, file=sys.stderr)
+    report.log(" ".join(row))
     return row, len(outcomes) == 1
 
 
@@ -96,7 +93,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.cluster", description=__doc__)
     arguments.add_list(parser, "jobs", MERGE_JOBS)
     arguments.add_table(parser, rows="10M")
-    parser.add_argument("--repeats", type=int, default=2, help="report the best of this many runs")
+    arguments.add_repeats(parser, default=2)
     parser.add_argument("--broadcast-bytes", help="the setting cluster_broadcast_bytes")
     options = parser.parse_args()
     dataset = Dataset(SHAPES[options.shape], options.rows)
@@ -115,9 +112,7 @@ def main() -> int:
 
     title = f"Seconds for {dataset.rows:,} rows on two executors"
     print(report.table(title, HEADER, [row for row, _ in results]))
-    if differing := [row[0] for row, agree in results if not agree]:
-        print(f"**Not the same rows: {', '.join(differing)}.**")
-    return 1 if differing else 0
+    return report.verdict([row[0] for row, agree in results if not agree])
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from deltalake import DeltaTable, WriterProperties, write_deltalake
 from deltalake.transaction import AddAction
 
 from bench import processes
-from bench.operations import Append, Query
+from bench.operations import Append, Statement
 from bench.rows import Numbers, make_rows
 from bench.shapes import Shape
 
@@ -41,6 +42,15 @@ def link_tree(source: Path, target: Path) -> None:
     shutil.copytree(source, target, copy_function=link)
 
 
+@contextmanager
+def copy_of(pristine: Path) -> Iterator[Path]:
+    # Hard links need the copy to be on the file system of the cache.
+    with tempfile.TemporaryDirectory(prefix="run-", dir=toolchain.cache_root() / "bench") as folder:
+        table = Path(folder).resolve() / "table"
+        link_tree(pristine, table)
+        yield table
+
+
 def chunks(numbers: Numbers) -> Iterator[Numbers]:
     for start in range(0, len(numbers), ROWS_PER_CHUNK):
         yield numbers[start : start + ROWS_PER_CHUNK]
@@ -49,6 +59,10 @@ def chunks(numbers: Numbers) -> Iterator[Numbers]:
 def _cached(name: str, recipe: object, make: Callable[[Path], None]) -> Path:
     folder = toolchain.cached(f"bench/{name}", [DATA_VERSION, recipe], lambda f: make(f / "data"))
     return folder / "data"
+
+
+def empty_folder() -> Path:
+    return _cached("empty", None, Path.mkdir)
 
 
 @dataclass(frozen=True)
@@ -66,6 +80,16 @@ class Dataset:
     def columns(self) -> list[str]:
         return list(make_rows(self.shape, np.arange(1)).column_names)
 
+    @property
+    def flat_columns(self) -> list[str]:
+        schema = make_rows(self.shape, np.arange(1)).schema
+        return [field.name for field in schema if not pa.types.is_nested(field.type)]
+
+    @property
+    def version(self) -> int:
+        """Of the table without deletion vectors."""
+        return DeltaTable(self.table(vectors=False)).version()
+
     def table(self, vectors: bool) -> Path:
         """Returns the pristine table, with or without delta.enableDeletionVectors."""
         if vectors:
@@ -78,9 +102,18 @@ class Dataset:
         def change(folder: Path) -> None:
             link_tree(self.table(vectors), folder)
             for statement in statements:
-                processes.measure("bayou", folder, Query(statement))
+                processes.measure("bayou", folder, Statement(statement))
 
         return _cached(f"{self.name}-{name}", [asdict(self), vectors, statements], change)
+
+    def plain_files(self) -> Path:
+        """Returns the table's folder without its log."""
+
+        def link(folder: Path) -> None:
+            link_tree(self.table(vectors=False), folder)
+            shutil.rmtree(folder / "_delta_log")
+
+        return _cached(f"{self.name}-plain", asdict(self), link)
 
     def source(self, name: str, make: Callable[[], Iterable[Any]]) -> Path:
         """Returns a Parquet file of the Arrow tables that `make` yields."""

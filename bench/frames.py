@@ -8,7 +8,6 @@ from __future__ import annotations
 import datetime
 import importlib
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -19,7 +18,8 @@ from typing import Any
 
 import spark
 
-ROOT = Path(__file__).resolve().parent.parent
+from bench import processes
+
 STEPS = 500
 
 
@@ -64,10 +64,9 @@ def _measure(package: str, row_count: int) -> None:
 
 def _times(python: str | Path, package: str, row_count: str) -> dict[str, float]:
     """A job that fails, as on a stack overflow, ends the engine's list."""
-    paths = os.pathsep.join([str(ROOT), str(ROOT / "tools"), os.environ.get("PYTHONPATH", "")])
     done = subprocess.run(
         [python, "-m", "bench.frames", row_count, package],
-        env={**os.environ, "PYTHONPATH": paths},
+        env=processes.variables(),
         capture_output=True,
         text=True,
     )

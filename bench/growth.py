@@ -31,7 +31,7 @@ def _run(engine: str, job: Job, dataset: Dataset, vectors: bool, checks: Checksu
     table = job.table(dataset, vectors)
     run = run_once(engine, vectors, table, job.operation(dataset), checks, evict)
     took = report.seconds(run.measurement.seconds)
-    print(f"{job.name} {dataset.rows:,} {engine}: {took} s", file=sys.stderr)
+    report.log(f"{job.name} {dataset.rows:,} {engine}: {took} s")
     return run
 
 
@@ -52,7 +52,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.growth", description=__doc__)
     arguments.add_list(parser, "jobs", JOBS, USUAL_JOBS)
     arguments.add_table(parser, rows="10M")
-    parser.add_argument("--no-check", action="store_true", help="do not compare the rows left")
+    arguments.add_no_check(parser)
     options = parser.parse_args()
 
     small = Dataset(SHAPES[options.shape], options.rows)
@@ -71,9 +71,7 @@ def main() -> int:
         title = f"Growth from {small.rows:,} rows, {report.mode_name(vectors)}"
         print(report.table(title, HEADER, rows), flush=True)
 
-    if differing:
-        print(f"**Not the same rows: {', '.join(differing)}.**")
-    return 1 if differing else 0
+    return report.verdict(differing)
 
 
 if __name__ == "__main__":

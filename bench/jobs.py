@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from deltalake import DeltaTable
 
 from bench import data
 from bench.data import Dataset
@@ -36,10 +35,6 @@ RACING_WRITERS = 4
 ROWS_PER_LOGGED_FILE = 50
 
 
-def _whole_table(dataset: Dataset, vectors: bool) -> Path:
-    return dataset.table(vectors)
-
-
 @dataclass(frozen=True)
 class Job:
     name: str
@@ -48,7 +43,7 @@ class Job:
     target: float
     target_with_vectors: float | None
     operation: Callable[[Dataset], Operation]
-    table: Callable[[Dataset, bool], Path] = _whole_table
+    table: Callable[[Dataset, bool], Path] = Dataset.table
 
 
 def _random_rows(dataset: Dataset, share: float) -> Numbers:
@@ -77,7 +72,7 @@ def _upsert(
     return Upsert(dataset.source(name, tables), dataset.shape.key_columns)
 
 
-def _upsert_scattered(dataset: Dataset) -> Operation:
+def upsert_scattered(dataset: Dataset) -> Upsert:
     return _upsert(dataset, "scattered", lambda: _random_rows(dataset, 0.009), 0.001, False)
 
 
@@ -94,7 +89,7 @@ def _merge_half(dataset: Dataset) -> Operation:
     return _upsert(dataset, "half", lambda: _random_rows(dataset, 0.45), 0.05, False)
 
 
-def _cdc(dataset: Dataset) -> Operation:
+def cdc(dataset: Dataset) -> ApplyChanges:
     def tables() -> Iterator[Any]:
         keys = _shuffled(np.concatenate([_random_rows(dataset, 0.009), _new_rows(dataset, 0.001)]))
         for seq, numbers in enumerate([keys[::2], keys], start=1):
@@ -110,17 +105,21 @@ def _delete(_: Dataset) -> Operation:
     return Delete("order_status = 'test_data'")
 
 
-def _update_point(dataset: Dataset) -> Operation:
+def one_key(dataset: Dataset) -> str:
+    """Returns a condition that one row meets."""
     (row,) = make_rows(dataset.shape, np.array([dataset.rows // 3])).to_pylist()
-    condition = " AND ".join(f"{key} = {row[key]!r}" for key in dataset.shape.key_columns)
-    return Update({"order_status": "'returned'"}, condition)
+    return " AND ".join(f"{key} = {row[key]!r}" for key in dataset.shape.key_columns)
+
+
+def _update_point(dataset: Dataset) -> Operation:
+    return Update({"order_status": "'returned'"}, one_key(dataset))
 
 
 def _update_column(_: Dataset) -> Operation:
     return Update({"qty": "qty + 1"}, "customer_id % 10 = 0")
 
 
-def _appended_rows(dataset: Dataset) -> Path:
+def appended_rows(dataset: Dataset) -> Path:
     def tables() -> Iterator[Any]:
         return (make_rows(dataset.shape, chunk) for chunk in data.chunks(_new_rows(dataset, 0.5)))
 
@@ -129,8 +128,7 @@ def _appended_rows(dataset: Dataset) -> Path:
 
 def _load(dataset: Dataset, suffix: str, share: float) -> Operation:
     """CSV has no room for nested columns, so those stay NULL."""
-    schema = make_rows(dataset.shape, np.arange(1)).schema
-    columns = [field.name for field in schema if not pa.types.is_nested(field.type)]
+    columns = dataset.flat_columns
 
     def tables() -> Iterator[Any]:
         for chunk in data.chunks(_new_rows(dataset, share)):
@@ -139,7 +137,7 @@ def _load(dataset: Dataset, suffix: str, share: float) -> Operation:
     return Load(dataset.text_source(suffix, tables), columns)
 
 
-def _scan(_: Dataset) -> Operation:
+def scan(_: Dataset) -> Query:
     return Query(
         "SELECT region, count(*) AS orders, sum(amount) AS total FROM {table} "
         "WHERE order_status = 'shipped' GROUP BY region"
@@ -182,39 +180,39 @@ def _look_up(dataset: Dataset) -> Operation:
     return Query(f"SELECT id, value FROM {{table}} WHERE id = {dataset.rows}")
 
 
-def _table_with(name: str, value: str, *then: str) -> Callable[[Dataset, bool], Path]:
+def table_with(name: str, value: str, *then: str) -> Callable[[Dataset, bool], Path]:
     statement = f"ALTER TABLE {{table}} SET TBLPROPERTIES ('delta.{name}' = '{value}')"
     return lambda dataset, vectors: dataset.table_after(vectors, name, [statement, *then])
 
 
 def _read_changes(dataset: Dataset) -> Operation:
-    return ReadChanges(DeltaTable(dataset.table(vectors=False)).version() + 1)
+    return ReadChanges(dataset.version + 1)
 
 
-_WITH_CHANGE_FEED = _table_with("enableChangeDataFeed", "true")
-_WITH_CHANGES = _table_with(
+_WITH_CHANGE_FEED = table_with("enableChangeDataFeed", "true")
+_WITH_CHANGES = table_with(
     "enableChangeDataFeed", "true", "UPDATE {table} SET qty = qty + 1 WHERE customer_id % 10 = 0"
 )
-_WITH_MAPPING = _table_with("columnMapping.mode", "name")
-_WITH_ROW_TRACKING = _table_with("enableRowTracking", "true")
+_WITH_MAPPING = table_with("columnMapping.mode", "name")
+_WITH_ROW_TRACKING = table_with("enableRowTracking", "true")
 
 JOBS = {
     job.name: job
     for job in [
-        Job("upsert-scattered", 4, 5, _upsert_scattered),
+        Job("upsert-scattered", 4, 5, upsert_scattered),
         Job("upsert-all-columns", 2.5, 5, _upsert_all_columns),
         Job("upsert-recent", 2, 3, _upsert_recent),
         Job("merge-half", 3, 3, _merge_half),
-        Job("cdc", 2.5, 5, _cdc),
+        Job("cdc", 2.5, 5, cdc),
         Job("delete", 2, 2, _delete),
         Job("update-point", 3, 8, _update_point),
         Job("update-column", 4, 2, _update_column),
-        Job("append-parquet", 2, 2, lambda dataset: Append(_appended_rows(dataset))),
-        Job("append-arrow", 2, 2, lambda dataset: FromMemory(_appended_rows(dataset), commits=1)),
+        Job("append-parquet", 2, 2, lambda dataset: Append(appended_rows(dataset))),
+        Job("append-arrow", 2, 2, lambda dataset: FromMemory(appended_rows(dataset), commits=1)),
         # For ten million orders, each file is 1 GB.
         Job("copy-csv", 2, None, lambda dataset: _load(dataset, "csv", 0.6)),
         Job("copy-json", 2, None, lambda dataset: _load(dataset, "json", 0.33)),
-        Job("scan", 1, 1, _scan),
+        Job("scan", 1, 1, scan),
         Job("small-append", 2, None, _small_append, _small_table),
         Job("small-upsert", 4, 4, _small_upsert, _small_table),
         Job("racing-upserts", 4, 4, _racing_upserts, _small_table),
@@ -222,8 +220,8 @@ JOBS = {
         Job("optimize", 2, None, lambda _: Optimize([])),
         Job("zorder", 2, None, lambda _: Optimize(["customer_id", "order_date"])),
         Job("read-changes", 2, None, _read_changes, _WITH_CHANGES),
-        Job("upsert-change-feed", 2, 2, _upsert_scattered, _WITH_CHANGE_FEED),
-        Job("upsert-column-mapping", 2, 2, _upsert_scattered, _WITH_MAPPING),
-        Job("upsert-row-tracking", 2, 2, _upsert_scattered, _WITH_ROW_TRACKING),
+        Job("upsert-change-feed", 2, 2, upsert_scattered, _WITH_CHANGE_FEED),
+        Job("upsert-column-mapping", 2, 2, upsert_scattered, _WITH_MAPPING),
+        Job("upsert-row-tracking", 2, 2, upsert_scattered, _WITH_ROW_TRACKING),
     ]
 }

@@ -7,6 +7,7 @@ import pickle
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 import environments
 import spark
 
+from bench import operations as op
 from bench.operations import FromMemory, Measurement, Operation, Race, Upsert
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -25,9 +27,12 @@ def _only_upserts(operation: Operation) -> bool:
     return from_memory or isinstance(operation, Upsert)
 
 
-def _not_from_memory(operation: Operation) -> bool:
-    """A server gets its client's rows through a socket, which is no match for a library."""
-    return not isinstance(operation, FromMemory | Race)
+def _only(*kinds: type) -> Callable[[Operation], bool]:
+    return lambda operation: isinstance(operation, kinds)
+
+
+def _all_but(*kinds: type) -> Callable[[Operation], bool]:
+    return lambda operation: not isinstance(operation, kinds)
 
 
 @dataclass(frozen=True)
@@ -51,34 +56,65 @@ def _sail() -> Path:
     return environments.python_with("sail", ["pysail==0.7.2", "pyspark-client==4.2.0"])
 
 
+_NOT_IN_DELTA_RS = op.Clone, op.Diff, op.DryRun, op.Check, op.Export
+# A server gets its client's rows through a socket, which is no match for a library.
+_NOT_FROM_MEMORY = _all_but(FromMemory, Race)
+
 ENGINES = {
     engine.name: engine
     for engine in [
         Engine("bayou"),
         Engine("bayou-frames"),
         Engine("bayou-limited"),
-        Engine("delta-rs", writes_vectors=False),
+        Engine("delta-rs", writes_vectors=False, can_run=_all_but(*_NOT_IN_DELTA_RS)),
         Engine("deltalite", _deltalite, writes_vectors=False, can_run=_only_upserts),
-        Engine("sail", _sail, can_run=_not_from_memory),
-        Engine("spark", spark.python, can_run=_not_from_memory),
+        Engine("sail", _sail, can_run=_NOT_FROM_MEMORY),
+        Engine("spark", spark.python, can_run=_NOT_FROM_MEMORY),
     ]
 }
+
+# Those of bench.commands.
+COMMAND_ENGINES = {
+    engine.name: engine
+    for engine in [
+        Engine("bayou-cli", can_run=_all_but(op.ReadAll)),
+        ENGINES["bayou"],
+        Engine("bayou-cpp", can_run=_all_but(op.Export)),
+        ENGINES["delta-rs"],
+        ENGINES["deltalite"],
+        Engine("polars", can_run=_only(op.ReadAll, op.Export)),
+    ]
+}
+ALL_ENGINES = ENGINES | COMMAND_ENGINES
 
 
 class EngineFailure(Exception):
     """Holds the end of what the engine printed."""
 
 
-def measure(engine: str, table: Path | str, operation: Operation) -> Measurement:
-    python = ENGINES[engine].python()
+def variables() -> dict[str, str]:
+    """Returns those under which any Python finds the benchmark and the tools."""
     folders = [str(ROOT), str(ROOT / "tools"), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
-    variables = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, folders))}
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, folders))}
 
+
+def process_seconds(*command: str | Path) -> float:
+    """Returns the best time of a quick program."""
+    times = []
+    for _ in range(5):
+        start = time.perf_counter()
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def measure(engine: str, table: Path | str, operation: Operation) -> Measurement:
+    python = ALL_ENGINES[engine].python()
     with tempfile.TemporaryDirectory() as folder:
         request, reply = Path(folder, "request"), Path(folder, "reply")
         request.write_bytes(pickle.dumps((engine.replace("-", "_"), table, operation)))
         command = [str(python), "-m", "bench.worker", str(request), str(reply)]
-        done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=folder, env=variables(), capture_output=True, text=True)
         if not reply.exists():
             raise EngineFailure(f"status {done.returncode}: {done.stderr.strip()[-600:]}")
         measurement: Measurement = pickle.loads(reply.read_bytes())

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
 from bench.jobs import Job
-from bench.processes import ENGINES
+from bench.processes import ALL_ENGINES, ENGINES
 from bench.runs import Run
 
 Row = list[str]
@@ -21,10 +22,13 @@ class JobResult:
     job: Job
     # The fastest run of each engine in each mode.
     runs: list[Run]
+    # bayou has not failed, and the engines agree.
+    is_well: bool
 
     def fastest_peer(self, vectors: bool) -> Run | None:
         """With deletion vectors, bayou must also beat the peers that run without them."""
-        peers = [r for r in self.runs if ENGINES[r.engine].is_peer and (vectors or not r.vectors)]
+        peers = [run for run in self.runs if ALL_ENGINES[run.engine].is_peer]
+        peers = [run for run in peers if vectors or not run.vectors]
         return min(peers, key=lambda run: run.measurement.seconds, default=None)
 
     def ratio(self, vectors: bool) -> float | None:
@@ -40,6 +44,17 @@ def seconds(value: float) -> str:
 
 def judged(figure: str, meets_target: bool) -> str:
     return f"{figure} {'met' if meets_target else 'MISSED'}"
+
+
+def log(progress: str) -> None:
+    print(progress, file=sys.stderr)
+
+
+def verdict(troubled: Sequence[str]) -> int:
+    """Returns the exit status."""
+    if troubled:
+        print(f"**Failed, or not the same results: {', '.join(troubled)}.**")
+    return 1 if troubled else 0
 
 
 def mode_name(vectors: bool) -> str:

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-
-import toolchain
 
 from bench import data, processes
 from bench.checksum import Checksums
@@ -23,6 +20,10 @@ class Run:
     bytes_written: int
     # What the run left or answered, if that was checked. It is equal for engines that agree.
     outcome: object
+
+    @property
+    def label(self) -> str:
+        return self.engine + (" with vectors" if self.vectors else "")
 
 
 def _files(path: Path) -> Iterator[Path]:
@@ -50,6 +51,10 @@ def _bytes_added(table: Path, pristine: Path) -> int:
     return sum(file.stat().st_size for file in added)
 
 
+def _count_deleted(table: Path, pristine: Path) -> int:
+    return sum(not (table / file.relative_to(pristine)).exists() for file in _files(pristine))
+
+
 def run_once(
     engine: str,
     vectors: bool,
@@ -58,10 +63,7 @@ def run_once(
     checksums: Checksums | None,
     prepare: Callable[[Path], None] = warm,
 ) -> Run:
-    # Hard links need the copy to be on the file system of the cache.
-    with tempfile.TemporaryDirectory(prefix="run-", dir=toolchain.cache_root() / "bench") as folder:
-        table = Path(folder).resolve() / "table"
-        data.link_tree(pristine, table)
+    with data.copy_of(pristine) as table:
         os.sync()
         prepare(table)
         if source := getattr(operation, "source", None):
@@ -70,5 +72,7 @@ def run_once(
         measurement = processes.measure(engine, table, operation)
         outcome: object = None
         if checksums is not None:
-            outcome = checksums.of(table) if measurement.answer is None else measurement.answer
+            outcome = measurement.answer
+            if outcome is None:
+                outcome = checksums.of(table), _count_deleted(table, pristine)
         return Run(engine, vectors, measurement, _bytes_added(table, pristine), outcome)

@@ -40,5 +40,6 @@ SHAPES = {
         Shape("events", key="composite", nested=True, codec="ZSTD", appends=3),
         Shape("accounts", key="string", nulls=True, extra_columns=24, appends=40),
         Shape("tenants", key="composite", partition_by=("order_status",), writer="bayou"),
+        Shape("shipments", key="string", nulls=True, nested=True, extra_columns=3, appends=16),
     ]
 }

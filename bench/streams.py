@@ -96,7 +96,7 @@ def _around(runs: list[dict[int, float]], batch: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.streams", description=__doc__)
-    arguments.add_list(parser, "jobs", JOBS, list(JOBS))
+    arguments.add_list(parser, "jobs", JOBS)
     parser.add_argument("--late", type=int, default=1000, help="the late batch")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()

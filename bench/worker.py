@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from bench.engines.driver import Driver
 from bench.memory import peak_bytes
-from bench.operations import FromMemory, Measurement, Operation, Query, Race, ReadChanges
+from bench.operations import FromMemory, Measurement, Operation, Query, Race, Read, Write
 from bench.race import measure_race
 
 
@@ -30,24 +30,23 @@ def load_source(operation: Operation) -> Any:
 def time_operation(
     driver: Driver, operation: Operation, rows: Any
 ) -> tuple[float, list[str] | None]:
-    """Returns the seconds that it took, and a query's answer."""
+    """Returns the seconds that it took, and the answer of a query or a read."""
     if isinstance(operation, FromMemory):
         size = len(rows) // operation.commits
         start = time.perf_counter()
-        for commit in range(operation.commits):
+        for commit in range(operation.commits_made):
             driver.commit_rows(rows.slice(commit * size, size), operation.keys)
-        return (time.perf_counter() - start) / operation.commits, None
+        return (time.perf_counter() - start) / operation.commits_made, None
 
     start = time.perf_counter()
     if isinstance(operation, Query):
-        answer = sorted(" ".join(map(str, row)) for row in driver.query(operation.text))
+        answer = sorted(" ".join(map(str, row)) for row in driver.query(operation))
         return time.perf_counter() - start, answer
-    if isinstance(operation, ReadChanges):
-        changes = driver.read_changes(operation.first_version)
+    if isinstance(operation, Read):
+        totals = driver.read(operation)
         seconds = time.perf_counter() - start
-        totals = changes.group_by("_change_type").aggregate([("qty", "sum"), ("note", "count")])
-        return seconds, sorted(str(row) for row in totals.to_pylist())
-    assert not isinstance(operation, Race)
+        return seconds, [str(total) for total in totals()]
+    assert isinstance(operation, Write)
     driver.write(operation)
     return time.perf_counter() - start, None
 

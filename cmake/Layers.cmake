@@ -5,10 +5,6 @@ function(bayou_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "USES;LIBRARIES")
   set(folder ${PROJECT_SOURCE_DIR}/src/${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
-  if(NOT sources)
-    add_library(bayou_${name} INTERFACE)
-    return()
-  endif()
 
   set(view ${PROJECT_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${view})
@@ -19,9 +15,3 @@ function(bayou_layer name)
   list(TRANSFORM ARG_USES PREPEND bayou_)
   target_link_libraries(bayou_${name} PUBLIC ${ARG_USES} fmt::fmt PRIVATE ${ARG_LIBRARIES})
 endfunction()
-
-# g++ emits empty cold sections. mold keeps their unwind entries, which can hide those of the next
-# function, so that an exception passing through it aborts the process.
-set(CMAKE_LINKER_TYPE BFD)
-# A linker with a sysroot does not find the libraries that libbayou needs, which has checked them.
-add_link_options(LINKER:--allow-shlib-undefined)

@@ -8,8 +8,8 @@ from typing import Any
 from bayou.sql import DataFrame, Window, functions
 from bayou.tables import DeltaMergeBuilder, DeltaTable
 from bench.engines import bayou
-from bench.engines.driver import Write, equal_keys
-from bench.operations import Append, ApplyChanges, Delete, Load, Optimize, Update, Upsert
+from bench.engines.driver import equal_keys
+from bench.operations import Append, ApplyChanges, Delete, Load, Optimize, Update, Upsert, Write
 
 
 class Driver(bayou.Driver):

@@ -1,12 +1,10 @@
 from pathlib import Path
 
-import bayou
-from bench.engines.spark_sql import SparkSqlDriver
+from bench.engines import bayou
 
 MEMORY_LIMIT = 1 << 30
 
 
-class Driver(SparkSqlDriver):
+class Driver(bayou.Driver):
     def __init__(self, table: Path) -> None:
-        session = bayou.connect(table.with_name("warehouse"), memory_limit=str(MEMORY_LIMIT))
-        super().__init__(session, table)
+        super().__init__(table, str(MEMORY_LIMIT))

@@ -10,12 +10,22 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.json
 import pyarrow.parquet as pq
-from deltalake import DeltaTable, QueryBuilder, WriterProperties, write_deltalake
+from deltalake import (
+    CommitProperties,
+    DeltaTable,
+    Field,
+    QueryBuilder,
+    Transaction,
+    WriterProperties,
+    convert_to_deltalake,
+    write_deltalake,
+)
 from deltalake.exceptions import CommitFailedError
+from deltalake.schema import PrimitiveType, Schema
 from deltalake.table import TableMerger
 
-from bench.engines.driver import Write, equal_keys
-from bench.operations import Append, ApplyChanges, Delete, Load, Optimize, Update, Upsert
+from bench import operations as op
+from bench.engines.driver import Totals, equal_keys, totals_in_memory
 
 # Its OPTIMIZE would switch to zstd, which is slower and which the other engines do not use.
 SNAPPY = WriterProperties(compression="SNAPPY")
@@ -27,7 +37,7 @@ def _latest_changes(changes: Any, keys: list[str]) -> Any:
     return ordered.take(numbered.group_by(keys).aggregate([("row", "max")])["row_max"])
 
 
-def _read_text(load: Load, schema: Any) -> Any:
+def _read_text(load: op.Load, schema: Any) -> Any:
     """Reads the whole file on all cores, which is faster than streaming it."""
     if load.format == "json":
         typed = pyarrow.json.ParseOptions(explicit_schema=_as_json(schema))
@@ -49,9 +59,21 @@ def _as_json(schema: Any) -> Any:
     )
 
 
+def _batches(source: Path) -> Any:
+    file = pq.ParquetFile(source)
+    return pa.RecordBatchReader.from_batches(file.schema_arrow, file.iter_batches())
+
+
+def _read_all(stream: Any) -> Any:
+    return pa.RecordBatchReader.from_stream(stream).read_all()
+
+
 def _rows(stream: Any) -> list[Sequence[object]]:
-    table = pa.RecordBatchReader.from_stream(stream).read_all()
-    return [list(row.values()) for row in table.to_pylist()]
+    return [list(row.values()) for row in _read_all(stream).to_pylist()]
+
+
+def _text_field(name: str) -> Field:
+    return Field(name, PrimitiveType("string"))
 
 
 class Driver:
@@ -63,32 +85,76 @@ class Driver:
     def _table(self) -> DeltaTable:
         return DeltaTable(self._path)
 
-    def write(self, operation: Write) -> None:
+    def write(self, operation: op.Write) -> None:
         match operation:
-            case Upsert(source, keys):
+            case op.Upsert(source, keys):
                 self.commit_rows(pq.ParquetFile(source).read(), keys)
-            case ApplyChanges(source, keys, columns):
+            case op.InsertAbsent(source, keys):
+                merge = self._merge(pq.ParquetFile(source).read(), keys)
+                merge.when_not_matched_insert_all().execute()
+            case op.ApplyChanges(source, keys, columns):
                 values = {name: f"s.{name}" for name in columns}
                 merge = self._merge(_latest_changes(pq.ParquetFile(source).read(), keys), keys)
                 merge = merge.when_matched_delete("s.op = 'D'").when_matched_update(values)
                 merge.when_not_matched_insert(values, "s.op != 'D'").execute()
-            case Delete(condition):
+            case op.Delete(condition):
                 self._table.delete(condition)
-            case Update(assignments, condition):
+            case op.Truncate():
+                self._table.delete()
+            case op.Update(assignments, condition):
                 self._table.update(assignments, predicate=condition)
-            case Append(source):
-                file = pq.ParquetFile(source)
-                batches = pa.RecordBatchReader.from_batches(file.schema_arrow, file.iter_batches())
-                self.commit_rows(batches, None)
-            case Load():
+            case op.CreateAs(source):
+                write_deltalake(self._path, _batches(source))
+            case op.Append(source):
+                self.commit_rows(_batches(source), None)
+            case op.Overwrite(source, where):
+                write_deltalake(self._table, _batches(source), mode="overwrite", predicate=where)
+            case op.Load():
                 self.commit_rows(_read_text(operation, pa.schema(self._table.schema())), None)
-            case Optimize([]):
-                self._table.optimize.compact(target_size=1 << 30, writer_properties=SNAPPY)
-            case Optimize(columns):
-                self._table.optimize.z_order(columns, target_size=1 << 30, writer_properties=SNAPPY)
+            case op.Stream(source):
+                # It has no streams, but can commit the source's version with the rows.
+                table = DeltaTable(source)
+                offset = CommitProperties(app_transactions=[Transaction("bench", table.version())])
+                write_deltalake(self._path, table.scan(), commit_properties=offset)
+            case _:
+                self._maintain(operation)
 
-    def read_changes(self, first_version: int) -> Any:
-        return pa.RecordBatchReader.from_stream(self._table.load_cdf(first_version)).read_all()
+    def _maintain(self, operation: op.Write) -> None:
+        match operation:
+            case op.Optimize([]):
+                self._table.optimize.compact(target_size=1 << 30, writer_properties=SNAPPY)
+            case op.Optimize(columns):
+                self._table.optimize.z_order(columns, target_size=1 << 30, writer_properties=SNAPPY)
+            case op.Purge():
+                self._table.optimize.compact(max_deleted_rows_ratio=0, writer_properties=SNAPPY)
+            case op.Vacuum():
+                self._table.vacuum(dry_run=False)
+            case op.Restore(version):
+                self._table.restore(version)
+            case op.AddColumn(name):
+                self._table.alter.add_columns(_text_field(name))
+            case op.AddConstraint(name, condition):
+                self._table.alter.add_constraint({name: condition})
+            case op.Convert(names):
+                partitions = Schema([_text_field(name) for name in names]) if names else None
+                convert_to_deltalake(self._path, partition_by=partitions)
+            case _:
+                raise NotImplementedError(operation)
+
+    def read(self, operation: op.Read) -> Totals:
+        match operation:
+            case op.ReadAll():
+                return totals_in_memory(operation, _read_all(self._table.scan()))
+            case op.ReadChanges(first_version):
+                return totals_in_memory(operation, _read_all(self._table.load_cdf(first_version)))
+            case op.History():
+                commits = list(DeltaTable(self._path, without_files=True).history())
+                return lambda: [len(commits), sum(commit["version"] for commit in commits)]
+            case op.Describe():
+                files = pa.table(self._table.get_add_actions())
+                rows, size = (pc.sum(files[name]) for name in ("num_records", "size_bytes"))
+                return lambda: [1, rows, len(files), size]
+        raise NotImplementedError(operation)
 
     def commit_rows(self, rows: Any, keys: list[str] | None) -> None:
         if keys is None:
@@ -96,8 +162,9 @@ class Driver:
         else:
             self._upsert(rows, keys)
 
-    def query(self, text: str) -> Iterable[Sequence[object]]:
-        return _rows(QueryBuilder().register("t", self._table).execute(text.format(table="t")))
+    def query(self, query: op.Query) -> Iterable[Sequence[object]]:
+        table = DeltaTable(self._path, query.version)
+        return _rows(QueryBuilder().register("t", table).execute(query.text.format(table="t")))
 
     def _upsert(self, rows: Any, keys: list[str]) -> None:
         """Tries again after each conflict, as its users must."""

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,8 +7,7 @@ from typing import Any
 import pyarrow.parquet as pq
 from deltalite import DeltaLiteTable
 
-from bench.engines.driver import Write
-from bench.operations import Upsert
+from bench.operations import Upsert, Write
 
 
 class Driver:
@@ -29,6 +27,3 @@ class Driver:
     def commit_rows(self, rows: Any, keys: list[str] | None) -> None:
         partition = next(iter(self._table.partition_columns()), None)
         self._table.upsert(rows, keys, partition, max_source_bytes=0)
-
-    def query(self, text: str) -> Iterable[Sequence[object]]:
-        raise NotImplementedError("deltalite runs no queries")

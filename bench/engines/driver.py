@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from bench.operations import Append, ApplyChanges, Delete, Load, Optimize, Update, Upsert
+from bench.operations import Query, Read, Write
 
-Write = Upsert | ApplyChanges | Delete | Update | Append | Load | Optimize
+# Gives the number of rows that a read has fetched, and their sums. This is not timed.
+Totals = Callable[[], Sequence[object]]
 
 
 class Driver(Protocol):
-    """Making one starts the engine, and must not look at the table."""
+    """Making one starts the engine, and must not look at the table.
+
+    It is given only what its entry in bench/processes.py can run, and may write files of its own
+    into the current folder.
+    """
 
     def __init__(self, table: Path) -> None: ...
 
@@ -21,18 +26,33 @@ class Driver(Protocol):
     def commit_rows(self, rows: Any, keys: list[str] | None) -> None:
         """Upserts an Arrow table by `keys`, or appends it if there are none."""
 
-    def read_changes(self, first_version: int) -> Any:
-        """Returns an Arrow table."""
+    def read(self, operation: Read) -> Totals: ...
 
-    def query(self, text: str) -> Iterable[Sequence[object]]: ...
+    def query(self, query: Query) -> Iterable[Sequence[object]]: ...
 
 
 def equal_keys(keys: Sequence[str]) -> str:
     return " AND ".join(f"t.{key} = s.{key}" for key in keys)
 
 
-def latest_changes(operation: ApplyChanges, source: str) -> str:
-    """Returns a query for the last change of each key."""
-    window = f"PARTITION BY {', '.join(operation.keys)} ORDER BY seq DESC"
-    ranked = f"SELECT *, row_number() OVER ({window}) AS newest FROM {source}"
-    return f"SELECT {', '.join(operation.columns)}, op FROM ({ranked}) ranked WHERE newest = 1"
+def totals_in_memory(operation: Read, rows: Any) -> Totals:
+    def totals() -> Sequence[object]:
+        import pyarrow.compute as pc
+
+        return [len(rows), *(pc.sum(rows[name]).as_py() for name in operation.summed)]
+
+    return totals
+
+
+def totals_in_files(operation: Read, files: str, format: str) -> Totals:
+    def totals() -> Sequence[object]:
+        import polars as pl
+
+        if format == "csv":
+            rows = pl.scan_csv(files, infer_schema=False)
+        else:
+            rows = pl.scan_ndjson(files, schema=dict.fromkeys(operation.summed, pl.Int64))
+        sums = (pl.col(name).cast(pl.Int64).sum() for name in operation.summed)
+        return rows.select(pl.len(), *sums).collect().row(0)
+
+    return totals

@@ -1,4 +1,4 @@
-"""The jobs in Spark SQL, which bayou, Sail and Delta Spark share."""
+"""A driver for the engines that have a SparkSession: bayou, Sail and Delta Spark."""
 
 from __future__ import annotations
 
@@ -6,27 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from bench.engines.driver import Write, equal_keys, latest_changes
-from bench.operations import Append, ApplyChanges, Delete, Load, Optimize, Update, Upsert
-
-
-def _upsert(table: str, source: str, keys: Sequence[str]) -> str:
-    return (
-        f"MERGE INTO {table} t USING {source} s ON {equal_keys(keys)} "
-        "WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
-    )
-
-
-def _apply_changes(table: str, source: str, operation: ApplyChanges) -> str:
-    columns = operation.columns
-    return (
-        f"MERGE INTO {table} t USING ({latest_changes(operation, source)}) s "
-        f"ON {equal_keys(operation.keys)} "
-        "WHEN MATCHED AND s.op = 'D' THEN DELETE "
-        f"WHEN MATCHED THEN UPDATE SET {', '.join(f'{name} = s.{name}' for name in columns)} "
-        f"WHEN NOT MATCHED AND s.op != 'D' THEN INSERT ({', '.join(columns)}) "
-        f"VALUES ({', '.join(f's.{name}' for name in columns)})"
-    )
+from bench.engines import statements
+from bench.engines.driver import Totals, totals_in_memory
+from bench.operations import Load, Query, Read, ReadChanges, Write
 
 
 class SparkSqlDriver:
@@ -36,30 +18,16 @@ class SparkSqlDriver:
         self._run("SELECT 1")
 
     def table(self) -> str:
-        return f"delta.`{self.path}`"
+        return statements.delta(self.path)
 
     def parquet(self, source: Path) -> str:
-        return f"parquet.`{source}`"
+        return statements.parquet(source)
 
     def write(self, operation: Write) -> None:
-        table = self.table()
-        match operation:
-            case Upsert(source, keys):
-                self._run(_upsert(table, self.parquet(source), keys))
-            case ApplyChanges(source):
-                self._run(_apply_changes(table, self.parquet(source), operation))
-            case Delete(condition):
-                self._run(f"DELETE FROM {table} WHERE {condition}")
-            case Update(assignments, condition):
-                changes = ", ".join(f"{name} = {value}" for name, value in assignments.items())
-                self._run(f"UPDATE {table} SET {changes} WHERE {condition}")
-            case Append(source):
-                self._run(f"INSERT INTO {table} BY NAME SELECT * FROM {self.parquet(source)}")
-            case Load():
-                self.append_text(operation)
-            case Optimize(columns):
-                order = f"ZORDER BY ({', '.join(columns)})" if columns else ""
-                self._run(f"OPTIMIZE {table} {order}")
+        if isinstance(operation, Load):
+            self.append_text(operation)
+        else:
+            self._run(statements.write(operation, self.table(), self.parquet))
 
     def append_text(self, load: Load) -> None:
         schema = self.session.sql(f"SELECT {', '.join(load.columns)} FROM {self.table()}").schema
@@ -67,9 +35,13 @@ class SparkSqlDriver:
         rows = self.session.read.load(str(load.source), load.format, schema, **options)
         rows.write.format("delta").mode("append").save(str(self.path))
 
-    def read_changes(self, first_version: int) -> Any:
-        reader = self.session.read.format("delta").option("readChangeFeed", True)
-        return reader.option("startingVersion", first_version).load(str(self.path)).toArrow()
+    def read(self, operation: Read) -> Totals:
+        if isinstance(operation, ReadChanges):
+            reader = self.session.read.format("delta").option("readChangeFeed", True)
+            rows = reader.option("startingVersion", operation.first_version).load(str(self.path))
+        else:
+            rows = self.session.sql(statements.read(operation, self.table()))
+        return totals_in_memory(operation, rows.toArrow())
 
     def commit_rows(self, rows: Any, keys: list[str] | None) -> None:
         frame = self.session.createDataFrame(rows)
@@ -77,10 +49,10 @@ class SparkSqlDriver:
             frame.write.format("delta").mode("append").save(str(self.path))
         else:
             frame.createOrReplaceTempView("source")
-            self._run(_upsert(self.table(), "source", keys))
+            self._run(statements.upsert(self.table(), "source", keys))
 
-    def query(self, text: str) -> Iterable[Sequence[object]]:
-        return self._run(text.format(table=self.table()))
+    def query(self, query: Query) -> Iterable[Sequence[object]]:
+        return self._run(statements.query(query, self.table()))
 
     def _run(self, statement: str) -> list[Any]:
         return list(self.session.sql(statement).collect())

@@ -43,8 +43,23 @@ def test_bayou_and_delta_rs_agree_on_a_job(tmp_path: Path) -> None:
     assert report.count("| cdc ") == 4 and "delta-rs, rewriting" in report
 
 
+def test_the_three_interfaces_and_the_peers_agree_on_commands(tmp_path: Path) -> None:
+    jobs = "--jobs=select-group,select-csv,stream,dry-run"
+    engines = "--engines=bayou-cli,bayou,bayou-cpp,delta-rs,polars"
+    report = run_bench(tmp_path, "bench.commands", jobs, engines)
+    rows = [line.split("|")[1:-1] for line in report.splitlines() if line.startswith("|")][2:]
+    # The command, the peer and its two times, then the CLI, Python and C++.
+    filled = ["".join("x" if cell.strip() else "-" for cell in row) for row in rows]
+    assert filled == ["xxxxxxx", "xxxxxx-", "xxxxxxx", "x---xxx"]
+
+
 def test_a_job_leaves_the_same_rows_under_the_memory_limit(tmp_path: Path) -> None:
     assert "| delete " in run_bench(tmp_path, "bench.growth", "--jobs=delete", "--modes=rewrite")
+
+
+def test_the_ways_to_apply_changes_leave_the_same_rows(tmp_path: Path) -> None:
+    options = "--parts=changes", "--modes=rewrite", "--repeats=1"
+    assert "| APPLY CHANGES " in run_bench(tmp_path, "bench.cdc", *options)
 
 
 def test_the_streams_run_and_leave_their_rows() -> None:
