@@ -49,6 +49,7 @@ def _python_variables(kind: Kind, build: Path) -> dict[str, str]:
     # The runtime must be loaded first, and must find C++'s to follow exceptions.
     libraries = [toolchain.build_prefix() / "lib" / name for name in (kind.runtime, "libstdc++.so")]
     return {
+        "BAYOU_SANITIZED": "1",
         "LD_PRELOAD": " ".join(map(str, libraries)),
         "PATH": f"{build / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "PYTHONPATH": f"{build / 'python'}{os.pathsep}{ROOT / 'tools'}",

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -5,6 +8,25 @@ import pytest
 
 import bayou
 from bayou.sql import SparkSession
+
+BUILD = Path(__file__).parents[2] / "build"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def installed() -> Iterator[Path | None]:
+    """An installation that has been moved, whose `bayou` is the one that every test runs.
+
+    A sanitized build runs where it is, since it must share its runtime with Python.
+    """
+    if os.environ.get("BAYOU_SANITIZED"):
+        yield None
+        return
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        staged = Path(folder).resolve() / "staged"
+        subprocess.run(["cmake", "--install", BUILD, "--prefix", staged], check=True)
+        prefix = staged.rename(staged.with_name("prefix"))
+        patch.setenv("PATH", str(prefix / "bin"), prepend=os.pathsep)
+        yield prefix
 
 
 @pytest.fixture

@@ -1,10 +1,12 @@
 """The examples run as their comments say, also a second time."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import toolchain
 
 ROOT = Path(__file__).parent.parent.parent
 EXAMPLES = ROOT / "examples"
@@ -30,12 +32,19 @@ def test_python_example(tmp_path: Path) -> None:
 
 
 @pytest.mark.unsanitized
-def test_cpp_example_builds_against_an_installed_tree_that_was_moved(tmp_path: Path) -> None:
-    run(tmp_path, "cmake", "--install", ROOT / "build", "--prefix", tmp_path / "staged")
-    prefix = (tmp_path / "staged").rename(tmp_path / "prefix")
-    run(tmp_path, "cmake", "-S", EXAMPLES / "cpp", "-B", "example", f"-DCMAKE_PREFIX_PATH={prefix}")
+def test_the_tests_run_an_installed_cli_that_needs_no_toolchain(installed: Path) -> None:
+    assert shutil.which("bayou") == str(installed / "bin/bayou")
+    libraries = run(installed, "ldd", "bin/bayou")
+    assert "libbayou.so" in libraries and "not found" not in libraries
+    assert str(toolchain.cache_root()) not in libraries and str(ROOT / "build") not in libraries
+
+
+@pytest.mark.unsanitized
+def test_cpp_example_builds_against_the_installed_tree(installed: Path, tmp_path: Path) -> None:
+    prefix = f"-DCMAKE_PREFIX_PATH={installed}"
+    run(tmp_path, "cmake", "-S", EXAMPLES / "cpp", "-B", "example", prefix)
     run(tmp_path, "cmake", "--build", "example")
 
     assert [run(tmp_path, "example/counters") for _ in range(2)] == ["runs: 1\n", "runs: 2\n"]
-    total = run(tmp_path, prefix / "bin/bayou", "sql", "--format=csv", "SELECT total FROM counters")
+    total = run(tmp_path, "bayou", "sql", "--format=csv", "SELECT total FROM counters")
     assert total == "total\n2\n"
