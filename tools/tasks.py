@@ -1,7 +1,7 @@
 """Builds, tests and runs bayou with the pinned toolchain.
 
 ./dev build [TARGET...]   compile everything, or some CMake targets, into build/
-./dev test                build, then run the C++ and the Python tests
+./dev test [OPTION...]    build, then run the C++ tests, and pytest with those options
 ./dev sql ARGUMENT...     build, then run `bayou sql`
 ./dev run COMMAND...      run a command with build/'s CLI and Python package on the path
 ./dev bench [OPTION...]   build, then run the benchmark
@@ -195,7 +195,7 @@ TASKS: dict[str, Callable[[list[str]], None]] = {
 
 def main() -> None:
     name, *arguments = sys.argv[1:] or ["--help"]
-    if name not in TASKS:
+    if name not in TASKS or (name in ("run", "fuzz") and not arguments):
         print(__doc__)
         sys.exit(0 if name in ("-h", "--help") else 2)
     enter_environment()

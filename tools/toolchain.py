@@ -13,6 +13,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tarfile
 import tempfile
 from collections.abc import Callable, Sequence
@@ -67,10 +68,10 @@ def cached(name: str, recipe: object, make: Callable[[Path], None]) -> Path:
     folder = cache_root() / f"{name}-{digest}"
     finished = folder / ".finished"
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with open(folder.with_suffix(".lock"), "w") as lock:
+    with open(f"{folder}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not finished.exists():
-            print(f"Setting up {folder}", flush=True)
+            print(f"Setting up {folder}", file=sys.stderr)
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
             make(folder)
@@ -135,8 +136,6 @@ def _install_duckdb(folder: Path) -> None:
 
 def duckdb_prefix() -> Path:
     """Returns a folder with DuckDB's prebuilt library in lib/ and its headers in source/."""
-    if chosen := os.environ.get("BAYOU_DUCKDB_ROOT"):
-        return Path(chosen)
     return cached("duckdb", [DUCKDB_LIBRARY_SHA256, DUCKDB_SOURCE_SHA256], _install_duckdb)
 
 
