@@ -31,12 +31,12 @@ def _files(path: Path) -> Iterator[Path]:
 
 
 def warm(path: Path) -> None:
-    """Brings files into the page cache."""
-    with open(os.devnull, "wb") as sink:
-        for file in _files(path):
-            with file.open("rb") as source:
-                while os.sendfile(sink.fileno(), source.fileno(), None, 1 << 30):
-                    pass
+    """Reads every byte. In a virtual machine, even a cached page is slow when first touched."""
+    buffer = bytearray(1 << 20)
+    for file in _files(path):
+        with file.open("rb", buffering=0) as source:
+            while source.readinto(buffer):
+                pass
 
 
 def evict(path: Path) -> None:
