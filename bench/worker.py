@@ -15,7 +15,16 @@ import pyarrow.parquet as pq
 
 from bench.engines.driver import Driver
 from bench.memory import peak_bytes
-from bench.operations import FromMemory, Measurement, Operation, Query, Race, Read, Write
+from bench.operations import (
+    ApplyChanges,
+    FromMemory,
+    Measurement,
+    Operation,
+    Query,
+    Race,
+    Read,
+    Write,
+)
 from bench.race import measure_race
 
 
@@ -55,6 +64,9 @@ def measure(module: str, table: Path, operation: Operation) -> Measurement:
     if isinstance(operation, Race):
         return measure_race(module, table, operation)
 
+    if isinstance(operation, ApplyChanges):
+        # delta-rs needs it to group the changes. Loading it brings in pandas, which is not timed.
+        importlib.import_module("pyarrow.acero")
     rows = load_source(operation)
     idle_bytes = peak_bytes(os.getpid())
 

@@ -151,7 +151,7 @@ class Driver:
                 commits = list(DeltaTable(self._path, without_files=True).history())
                 return lambda: [len(commits), sum(commit["version"] for commit in commits)]
             case op.Describe():
-                files = pa.table(self._table.get_add_actions())
+                files = _read_all(self._table.get_add_actions())
                 rows, size = (pc.sum(files[name]) for name in ("num_records", "size_bytes"))
                 return lambda: [1, rows, len(files), size]
         raise NotImplementedError(operation)

@@ -93,8 +93,8 @@ def _maintenance(operation: op.Write, table: str) -> str:
         case op.AddConstraint(name, condition):
             return f"ALTER TABLE {table} ADD CONSTRAINT {name} CHECK ({condition})"
         case op.Convert(partition_by):
-            columns = ", ".join(f"{name} STRING" for name in partition_by)
-            partitions = f"PARTITIONED BY ({columns})" if columns else ""
+            typed = ", ".join(f"{name} STRING" for name in partition_by)
+            partitions = f"PARTITIONED BY ({typed})" if typed else ""
             return f"CONVERT TO DELTA parquet{table.removeprefix('delta')} {partitions}"
         case op.Clone(source, deep):
             return f"CREATE TABLE {table} {'DEEP' if deep else 'SHALLOW'} CLONE {delta(source)}"
