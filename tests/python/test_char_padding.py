@@ -34,3 +34,11 @@ def test_char_is_padded_inside_nested_types_too(spark: SparkSession, tmp_path: P
     read = [tuple(row) for row in spark.sql(f"SELECT * FROM {table}").collect()]
     assert read == [(("x  ", 1), ["y ", None], {"k ": "v  "}), (None, None, None)]
     assert spark.sql(f"UPDATE {table} SET s.n = 2 WHERE s.c = 'x  '").collect()[0][0] == 1
+
+
+def test_an_overwrite_finds_a_char_partition_by_its_short_value(spark: SparkSession) -> None:
+    """Spark fails here with DELTA_REPLACE_WHERE_MISMATCH, unless the value is padded by hand."""
+    spark.sql("CREATE TABLE t (id INT, code CHAR(3)) PARTITIONED BY (code)")
+    spark.sql("INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, NULL)")
+    spark.sql("INSERT OVERWRITE t PARTITION (code = 'a') VALUES (4)")
+    assert sorted(map(tuple, spark.table("t").collect())) == [(2, "b  "), (3, None), (4, "a  ")]
