@@ -37,8 +37,9 @@ void AppendCsvCell(Cell cell, bool on_terminal, std::string& out) {
     return;
   }
   out += '"';
-  for (const char c : *cell)
+  for (const char c : *cell) {
     out.append(c == '"' ? 2 : 1, c);
+  }
   out += '"';
 }
 

@@ -107,7 +107,8 @@ Command CheckCommand() {
        .examples = {"bayou check orders", "bayou check /data/orders --statistics"},
        .arguments = {{"--statistics", "", "Also read every row, and compare the log's statistics",
                       [statistics](const std::string&) { *statistics = true; }}}},
-      [statistics](Session& session, const std::string& table, Format format, Display display) {
+      [statistics](Session& session, const std::string& table, Format format,
+                   const Display& display) {
         ShowProblems(session, table, *statistics, format, display);
       });
 }

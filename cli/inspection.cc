@@ -4,7 +4,7 @@
 
 #include "health_report.h"
 #include "output.h"
-#include "session_arguments.h"
+#include "sql_text.h"
 #include "terminal.h"
 #include "text_rows.h"
 

@@ -19,11 +19,4 @@ void AddSessionArguments(Command& command, SessionArguments& session);
 Argument ParameterArgument(Parameters& parameters);
 Argument DryRunArgument(Parameters& parameters);
 
-// `text` as a string in Spark SQL.
-std::string StringLiteral(const std::string& text);
-// `name` in backticks.
-std::string QuotedName(const std::string& name);
-// A table's name or path, as SQL names it. A word is a path only if it leads to a table's log.
-std::string TableName(const std::string& table);
-
 }  // namespace bayou::cli

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <memory>
@@ -9,6 +10,7 @@
 #include "output.h"
 #include "session_arguments.h"
 #include "signal_watch.h"
+#include "sql_text.h"
 
 namespace bayou::cli {
 namespace {
@@ -50,6 +52,16 @@ int Run(StreamArguments arguments) {
   Session session(arguments.session.options);
   const SignalWatch watch(session);
   const Format format = arguments.session.format;
+  // The query would report the exception of a closed pipe as a failure of its own.
+  std::atomic<bool> is_pipe_closed = false;
+  const auto report = [&](const BatchProgress& batch) {
+    try {
+      WriteOutput(ReportOn(batch, format));
+    } catch (const ClosedPipe&) {
+      is_pipe_closed = true;
+      throw;
+    }
+  };
   try {
     Result rows = ReadStream(session, arguments.source);
     if (arguments.select) {
@@ -58,13 +70,12 @@ int Run(StreamArguments arguments) {
                          {.tables = {{"source", rows}}});
     }
     if (format == Format::kCsv) WriteOutput("batch_id,input_rows,millis,skipped\n");
-    StreamingQuery query(
-        session, rows, arguments.sink, arguments.trigger,
-        [format](const BatchProgress& batch) { WriteOutput(ReportOn(batch, format)); });
+    StreamingQuery query(session, rows, arguments.sink, arguments.trigger, report);
     query.AwaitTermination(std::nullopt, [&] {
       if (watch.received() != 0) session.Interrupt();
     });
   } catch (const Error&) {
+    if (is_pipe_closed) throw ClosedPipe();
     if (watch.received() == 0) throw;
     return ExitStatusFor(watch.received());
   }

@@ -83,8 +83,9 @@ Printed PrintTable(const std::vector<Column>& columns, TextRows& rows, const Dis
     out.FlushIfFull();
   }
   layout.AppendRule(out.text);
-  if (hides_columns)
+  if (hides_columns) {
     out.text += NameHiddenColumns(sample[0], layout.shown_columns(), *display.width);
+  }
   out.Flush();
   return printed;
 }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "columns.h"
-#include "session_arguments.h"
+#include "sql_text.h"
 #include "terminal.h"
 #include "text_rows.h"
 

@@ -112,8 +112,11 @@ std::string Shell::Prompt() const {
 void Shell::Enter(const std::string& line) {
   const std::string command = Trim(line, " \t\n;");
   const bool is_command = pending_.empty() && IsShellCommand(command);
+  // Splitting all of a long pasted statement at each of its lines would take quadratic time.
+  const bool may_end = pending_.empty() || line.find(';') != std::string::npos ||
+                       line.find("*/") != std::string::npos;
   pending_ += line;
-  if (!is_command && !HasEnded(pending_)) return;
+  if (!is_command && !(may_end && HasEnded(pending_))) return;
 
   const std::string entry = Trim(std::exchange(pending_, {}), " \t\n");
   if (entry.empty()) return;
@@ -144,7 +147,7 @@ bool Shell::Attempt(const std::function<void(const Display&)>& work) {
 
 void Shell::RunStatement(const std::string& statement, const Display& display) {
   const auto start = std::chrono::steady_clock::now();
-  const Result result = session_.Sql(statement, parameters_, display.progress->control());
+  const Result result = session_.Sql(statement, parameters_, display.control());
   const Printed printed = Print(session_, result, format_, display);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   display.progress->Remove();

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <functional>
-#include <optional>
+#include <vector>
 
 #include "commands/rerun/job.h"
 #include "streaming/sink.h"

@@ -45,8 +45,9 @@ class FunctionSink final : public Sink {
 
   Delivery Deliver(const MicroBatch& batch, Ledger& ledger) override {
     const int64_t batch_id = ledger.batch_id();
-    if (!ledger.planned() && !Commit(Entry::Kind::kPlanned, batch, ledger, host_.workers))
+    if (!ledger.planned() && !Commit(Entry::Kind::kPlanned, batch, ledger, host_.workers)) {
       return {};
+    }
     function_(commands::Execute(host_.session, {BatchQuery()}, {{kBatchView, batch.rows}}, 0),
               batch_id);
 

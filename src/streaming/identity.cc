@@ -13,8 +13,9 @@ constexpr char kCheckpointRoot[] = "spark.sql.streaming.checkpointLocation";
 
 std::optional<std::string> TakeFolder(Options& options, const Context& context) {
   const std::optional<std::string> name = options.Take("queryName");
-  if (const auto folder = options.Take("checkpointLocation"))
+  if (const auto folder = options.Take("checkpointLocation")) {
     return commands::AbsolutePath(*folder);
+  }
   // Without a name Spark makes up a folder, and so reads everything again after a restart.
   const std::optional<std::string> root = context.settings().Find(kCheckpointRoot);
   if (root && name) return commands::AbsolutePath(*root + "/" + *name);

@@ -51,7 +51,7 @@ class Ledger {
   // an idle stream should add an entry.
   bool is_buried() const;
 
-  // Whether `write`'s table still agrees, so that an entry may follow.
+  // Whether `table` still agrees, so that an entry may follow.
   bool IsCurrent(const commands::OpenTable& table, delta::Transaction& transaction,
                  Context& context) const;
   // Adds `entry` to a commit that is about to be made.

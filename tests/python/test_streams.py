@@ -409,3 +409,12 @@ def test_the_command_line_reports_each_batch_and_stops_on_a_signal(spark, source
         assert process.stdout and process.stdout.readline().startswith("batch 1: 1 row in ")
         process.terminate()
     assert process.returncode == 143 and ids(spark) == [0, 1, 20]
+
+
+def test_the_command_line_ends_quietly_when_its_reader_has_gone(spark, source, tmp_path):
+    arguments = "--from=source", "--into=target", "--txn-app-id=job", "--every=10 milliseconds"
+    job = reruns.cli_job(tmp_path / "warehouse", *arguments, command="stream")
+    with subprocess.Popen(job, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        spark.sql("INSERT INTO source VALUES (2)")
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
