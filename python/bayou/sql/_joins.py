@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bayou.errors import AnalysisException, IllegalArgumentException
+from bayou.sql import _structs
 from bayou.sql._plan import Attribute, Item, Plan, derive
 from bayou.sql._scope import Scope
 from bayou.sql._steps import select, visible_items
@@ -113,6 +114,19 @@ def _by_name(scope: Scope, side: int) -> dict[str, Item]:
     return items
 
 
+def _with_same_fields(scope: Scope, pair: Sequence[Item], allow_missing: bool) -> Sequence[Item]:
+    """UNION pairs the fields of structs by position, so they are put in one order."""
+    attributes = [item.attribute for item in pair if item.attribute]
+    if len({a.type for a in attributes if "struct<" in a.type}) < 2:
+        return pair
+    kinds = [scope.plans[0].engine.parse_type(a.type) for a in attributes]
+    wanted = _structs.united(kinds[0], kinds[1], allow_missing)
+    return [
+        Item(f"{_structs.by_name(item.sql, kind, wanted)} AS {quote_name(a.name)}")
+        for item, a, kind in zip(pair, attributes, kinds, strict=True)
+    ]
+
+
 def union_by_name(left: Plan, right: Plan, allow_missing: bool) -> Plan:
     scope = Scope(left, right)
     first, second = _by_name(scope, 0), _by_name(scope, 1)
@@ -124,9 +138,9 @@ def union_by_name(left: Plan, right: Plan, allow_missing: bool) -> Plan:
             "Pass allowMissingColumns=True to fill the other with NULLs.",
         )
     names = {a.name.lower(): a.name for a in [*right.visible, *left.visible]}
-    order = list(first | second)
-    left_items, right_items = (
-        [side.get(key) or Item(f"NULL AS {quote_name(names[key])}") for key in order]
-        for side in (first, second)
-    )
-    return _combine(scope, "UNION ALL", left_items, right_items)
+    pairs = []
+    for key in first | second:
+        null = Item(f"NULL AS {quote_name(names[key])}")
+        pair = first.get(key, null), second.get(key, null)
+        pairs.append(_with_same_fields(scope, pair, allow_missing))
+    return _combine(scope, "UNION ALL", *zip(*pairs, strict=True))

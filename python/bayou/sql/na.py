@@ -29,6 +29,10 @@ def _suits(value: Any, attribute: Attribute) -> bool:
     raise TypeError(f"Expected a bool, int, float or str, not {value!r}")
 
 
+def _without_nan(column: Column, kind: str) -> Column:
+    return case_when(("CASE",), ~column.isNaN(), column) if kind in ("float", "double") else column
+
+
 class DataFrameNaFunctions:
     def __init__(self, df: DataFrame) -> None:
         self.df = df
@@ -36,7 +40,12 @@ class DataFrameNaFunctions:
     def drop(self, how: str = "any", thresh: int | None = None, subset: Subset = None) -> DataFrame:
         if how not in ("any", "all"):
             raise ValueError(f"how must be 'any' or 'all', not {how!r}")
-        present = [self._without_nan(attribute).isNotNull() for attribute in self._chosen(subset)]
+        if subset is None:
+            columns = [(self._column(a), a.type) for a in self.df._plan.visible]
+        else:  # Here a name may also lead into a struct.
+            names = flatten((subset,))
+            columns = [(self.df[n], self.df.select(n)._plan.attributes[0].type) for n in names]
+        present = [_without_nan(column, kind).isNotNull() for column, kind in columns]
         if not present:
             return self.df
         if thresh is None:
@@ -51,8 +60,8 @@ class DataFrameNaFunctions:
             fills = {a: value for a in self._chosen(subset) if _suits(value, a)}
         return self._replaced(
             {
-                a: call("coalesce", self._without_nan(a), as_value(fill).cast(a.type))
-                for a, fill in fills.items()
+                a: call("coalesce", _without_nan(self._column(a), a.type), as_value(v).cast(a.type))
+                for a, v in fills.items()
             }
         )
 
@@ -88,12 +97,6 @@ class DataFrameNaFunctions:
 
     def _column(self, attribute: Attribute) -> Column:
         return Column(Bound(self.df._plan, attribute))
-
-    def _without_nan(self, attribute: Attribute) -> Column:
-        column = self._column(attribute)
-        if attribute.type not in ("float", "double"):
-            return column
-        return case_when(("CASE",), ~column.isNaN(), column)
 
     def _replaced(self, columns: Mapping[Attribute, Column]) -> DataFrame:
         return self.df.select(
