@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -57,8 +58,11 @@ def to_pandas(table: Any, time_zone: Callable[[], str]) -> Any:
     return table.to_pandas(maps_as_pydicts="strict")
 
 
-def _local_time(value: datetime.datetime) -> datetime.datetime:
-    return value.astimezone().replace(tzinfo=None)
+def _local_time(value: datetime.datetime | int) -> datetime.datetime:
+    if not isinstance(value, int):
+        return value.astimezone().replace(tzinfo=None)
+    seconds, microseconds = divmod(value, 1_000_000)
+    return datetime.datetime(*time.localtime(seconds)[:6], microseconds)
 
 
 def _converter(kind: types.DataType) -> Converter | None:
@@ -83,9 +87,14 @@ def _nullable(kind: types.DataType) -> Converter:
     return lambda value: value if value is None or convert is None else convert(value)
 
 
+def _values(column: Any, kind: types.DataType) -> list[Any]:
+    if isinstance(kind, types.TimestampType):
+        # In UTC, a local time on 9999-12-31 may be past Python's last day.
+        column = column.cast("int64")
+    values: list[Any] = column.to_pylist()
+    return list(map(_nullable(kind), values)) if _converter(kind) else values
+
+
 def to_rows(table: Any, schema: types.StructType) -> list[Row]:
-    columns = [column.to_pylist() for column in table.columns]
-    for index, field in enumerate(schema):
-        if _converter(field.dataType):
-            columns[index] = list(map(_nullable(field.dataType), columns[index]))
+    columns = map(_values, table.columns, (field.dataType for field in schema))
     return named_rows(schema.names, zip(*columns, strict=True))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 import decimal
 import itertools
 import sys
@@ -14,7 +13,7 @@ from bayou.sql import _infer, _steps, types
 from bayou.sql._engine import Engine
 from bayou.sql._plan import Item, Plan, read_result
 from bayou.sql._scope import Scope
-from bayou.sql._text import option_text, quote_name
+from bayou.sql._text import option_text, quote_name, with_zone
 
 Schema = types.DataType | Sequence[str] | None
 
@@ -105,7 +104,7 @@ def _prepared(values: Sequence[Any], kind: types.DataType) -> Sequence[Any]:
         case types.StringType() if present - {str}:
             return _each(option_text, values)
         case types.TimestampType():
-            return _each(lambda v: datetime.datetime.astimezone(v, datetime.UTC), values)
+            return _each(with_zone, values)
         case types.DecimalType():
             unit = decimal.Decimal(1).scaleb(-kind.scale)
             return _each(lambda value: _HALF_UP.quantize(value, unit), values)

@@ -28,10 +28,8 @@ _TYPES: list[tuple[type | tuple[type, ...], types.DataType]] = [
 ]
 
 
-def field_names(record: Any) -> Sequence[str] | None:
-    """Returns the names in a dict, Row or named tuple."""
-    if isinstance(record, dict):
-        return sorted(record)
+def _field_names(record: Any) -> Sequence[str] | None:
+    """Returns the names in a Row or named tuple."""
     return getattr(record, "__fields__", None) or getattr(record, "_fields", None)
 
 
@@ -86,7 +84,7 @@ def transpose(
             names = list(dict.fromkeys(name for key in keys for name in sorted(key)))
         records = [[r.get(name) for name in names] if isinstance(r, dict) else r for r in records]
     elif names is None:
-        names = field_names(records[0]) or [f"_{i + 1}" for i in range(len(records[0]))]
+        names = _field_names(records[0]) or [f"_{i + 1}" for i in range(len(records[0]))]
 
     if wrong := set(map(len, records)) - {len(names)}:
         message = f"A row has {wrong.pop()} values for the {len(names)} columns {list(names)}."

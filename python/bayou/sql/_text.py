@@ -7,6 +7,7 @@ import decimal
 import math
 import os
 import re
+import time
 from collections.abc import Iterable, Mapping
 
 from bayou.errors import ParseException, PySparkTypeError
@@ -82,8 +83,19 @@ def _interval(value: datetime.timedelta) -> str:
     return f"INTERVAL '{'-' if value.days < 0 else ''}{size.days} {clock}' DAY TO SECOND"
 
 
+def with_zone(value: datetime.datetime) -> datetime.datetime:
+    """As in PySpark, a datetime without a zone is local time."""
+    try:
+        return datetime.datetime.astimezone(value, datetime.UTC)
+    except (OverflowError, ValueError):
+        # It fails on Python's first and last day, which tables use for "always" and "never".
+        local = time.localtime(time.mktime(value.timetuple()))
+        zone = value.tzinfo or datetime.timezone(datetime.timedelta(seconds=local.tm_gmtoff))
+        return value.replace(tzinfo=zone)
+
+
 def literal(value: object) -> str:
-    """Returns a constant expression. As in PySpark, a datetime without a zone is local time."""
+    """Returns a constant expression."""
     match value:
         case None:
             return "NULL"
@@ -100,8 +112,7 @@ def literal(value: object) -> str:
         case bytes() | bytearray():
             return f"X'{value.hex()}'"
         case datetime.datetime():
-            instant = datetime.datetime.astimezone(value, datetime.UTC)
-            return f"TIMESTAMP '{instant.isoformat(' ', 'microseconds')}'"
+            return f"TIMESTAMP '{with_zone(value).isoformat(' ', 'microseconds')}'"
         case datetime.date():
             return f"DATE '{value.isoformat()}'"
         case datetime.timedelta():
