@@ -6,14 +6,18 @@ import enum
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Generic, NoReturn, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
+from bayou._absent import Mirror
 from bayou.errors import unsupported
 
 Value = TypeVar("Value")
 
+# The version of Spark whose behaviour bayou follows.
+__version__ = "4.2.0"
 
-class SparkConf:
+
+class SparkConf(Mirror):
     """Settings for `SparkSession.builder.config(conf=...)`."""
 
     def __init__(self) -> None:
@@ -51,15 +55,28 @@ class Broadcast(Generic[Value]):
     destroy = unpersist
 
 
-class SparkContext:
-    """Accepts the calls that only tune a cluster, and refuses RDDs by name."""
+class SparkContext(Mirror):
+    """Accepts the calls that only tune a cluster."""
 
-    master = "local[*]"
+    version = __version__
 
-    def __init__(self, *, appName: str = "bayou") -> None:
+    def __init__(
+        self, master: str = "local[*]", appName: str = "bayou", conf: SparkConf | None = None
+    ) -> None:
+        if conf is not None:
+            raise unsupported("settings on a SparkContext", "Use builder.config(conf=...).")
+        self._conf = SparkConf()
+        self.master = master
         self.appName = appName
         self.applicationId = f"local-{os.getpid()}"
         self.defaultParallelism = len(os.sched_getaffinity(0))
+
+    @classmethod
+    def getOrCreate(cls, conf: SparkConf | None = None) -> Self:
+        return cls(conf=conf)
+
+    def getConf(self) -> SparkConf:
+        return self._conf
 
     def setLogLevel(self, *_: Any, **__: Any) -> None:
         """Does nothing."""
@@ -69,17 +86,12 @@ class SparkContext:
     def broadcast(self, value: Value) -> Broadcast[Value]:
         return Broadcast(value)
 
-    def parallelize(self, *_: Any, **__: Any) -> NoReturn:
-        raise unsupported("RDDs", "Pass the rows to createDataFrame.")
-
-    emptyRDD = textFile = accumulator = parallelize
-
 
 class StorageLevel(enum.Enum):
     NONE = enum.auto()
-    DISK_ONLY = enum.auto()
-    MEMORY_ONLY = enum.auto()
-    MEMORY_AND_DISK = enum.auto()
+    DISK_ONLY = DISK_ONLY_2 = DISK_ONLY_3 = enum.auto()
+    MEMORY_ONLY = MEMORY_ONLY_2 = enum.auto()
+    MEMORY_AND_DISK = MEMORY_AND_DISK_2 = enum.auto()
     MEMORY_AND_DISK_DESER = enum.auto()
     OFF_HEAP = enum.auto()
 

@@ -22,6 +22,11 @@ class Error(Exception):
     def getMessage(self) -> str:
         return str(self)
 
+    def getSqlState(self) -> str:
+        raise unsupported("getSqlState and getMessageParameters", "Use getCondition.")
+
+    getMessageParameters = getSqlState
+
 
 PySparkException = Error
 
@@ -62,8 +67,20 @@ class SparkRuntimeException(Error):
     """A statement failed on its data or on its files."""
 
 
+# What PySpark raises for a failure that it has no class for, as that of a CHECK constraint.
+Py4JJavaError = SparkRuntimeException
+
+
 class StreamingQueryException(Error):
     """A stream has failed. `__cause__` is what stopped it."""
+
+
+class PySparkAssertionError(Error, AssertionError):
+    pass
+
+
+class PySparkAttributeError(UnsupportedOperationException, AttributeError):
+    pass
 
 
 class PySparkTypeError(Error, TypeError):

@@ -2,12 +2,14 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -60,8 +62,11 @@ ResultHandle Sql(const SessionHandle& self, std::string_view statement, Texts na
 }
 
 std::vector<ResultHandle> RunScript(const SessionHandle& self, std::string_view text, Texts named,
-                                    std::string app_id, int64_t version) {
-  Script script(*self.session, text, {std::move(named)}, TransactionId{std::move(app_id), version});
+                                    std::optional<std::string> app_id, int64_t version,
+                                    bool dry_run) {
+  std::optional<TransactionId> id;
+  if (app_id) id = {*std::move(app_id), version};
+  Script script(*self.session, text, {.named = std::move(named), .dry_run = dry_run}, id);
   std::vector<ResultHandle> results;
   while (script.has_next()) {
     results.push_back(self.Produce([&](Control& control) { return script.Next(&control); }));
@@ -120,7 +125,7 @@ void Define(nb::module_& module) {
   nb::class_<SessionHandle>(module, "Session")
       .def("__init__", &OpenSession)
       .def("sql", &Sql, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg("dry_run") = false)
-      .def("run_script", &RunScript)
+      .def("run_script", &RunScript, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def("from_arrow", &FromArrow)
       .def("add_storage_options",
            [](const SessionHandle& self, const Texts& options, std::string_view folder) {

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import datetime
 import decimal
 import random
+import time
 from functools import reduce
 from operator import or_
 from pathlib import Path
@@ -15,6 +17,7 @@ import bayou
 from bayou.sql import DataFrame, SparkSession, Window
 from bayou.sql import functions as F
 from bayou.tables import DeltaTable
+from bayou.testing import assertDataFrameEqual
 
 
 def rows_of(frame: DataFrame) -> list[tuple[Any, ...]]:
@@ -171,6 +174,11 @@ def test_cache_fixes_random_rows_and_follows_tables(staff: DataFrame, tmp_path: 
     drawn = staff.sparkSession.table("lots").cache()
     assert rows_of(drawn) == rows_of(drawn)
 
+    stamped = staff.select(F.current_timestamp()).cache()
+    before = rows_of(stamped)
+    time.sleep(0.002)
+    assert rows_of(stamped) == before
+
     fixed = staff.localCheckpoint()
     DeltaTable.forPath(staff.sparkSession, tmp_path / "t").delete()
     assert (plain.count(), fixed.count()) == (0, 3)
@@ -196,9 +204,15 @@ def test_what_bayou_lacks_is_refused_by_name(staff: DataFrame) -> None:
         (lambda: F.udf(len), "UDFs"),
         (lambda: staff.sparkSession.sparkContext.parallelize([1]), "RDDs"),
         (lambda: staff.sparkSession.read.format("jdbc").load("x"), "jdbc"),
+        (lambda: staff.write.orc("x"), "DataFrameWriter.orc"),
+        (lambda: staff.sparkSession.sparkContext._jvm, "JVM"),
+        (lambda: staff.sparkSession.tvf, "SparkSession has no attribute 'tvf'"),
+        (lambda: staff.groupBy().applyInPandas, "UDFs"),
+        (lambda: staff.name.isin(staff), "subqueries"),
     ]:
         with pytest.raises(NotImplementedError, match=name):
             attempt()
+    assert not hasattr(staff, "rdd")
 
 
 def test_a_failed_export_leaves_the_folder_as_it_was(spark: SparkSession, tmp_path: Path) -> None:
@@ -251,12 +265,12 @@ def test_overwrite_schema_can_change_the_partitioning(staff: DataFrame, tmp_path
 
 
 def test_text_exports_hold_their_values(spark: SparkSession, tmp_path: Path) -> None:
-    rows = spark.createDataFrame([(1, "a,b", "x/y"), (2, None, None)], ["n", "text", "part"])
+    rows = spark.createDataFrame([(1, "a,b", "é/y"), (2, None, None)], ["n", "text", "part"])
     rows.drop("part").write.csv(tmp_path / "csv", header=True)
     rows.write.partitionBy("part").json(tmp_path / "json")
     assert {file.parent.name: file.read_text() for file in tmp_path.rglob("part-*")} == {
         "csv": 'n,text\n1,"a,b"\n2,\n',
-        "part=x%2Fy": '{"n":1,"text":"a,b"}\n',
+        "part=é%2Fy": '{"n":1,"text":"a,b"}\n',
         "part=__HIVE_DEFAULT_PARTITION__": '{"n":2}\n',
     }
 
@@ -268,6 +282,50 @@ def test_a_table_s_schema_has_its_comments_and_can_make_another(spark: SparkSess
     assert copy.toDF().schema == spark.table("t").schema
     copy.toDF().createOrReplaceTempView("v")
     assert spark.table("v").dtypes == [("n", "int"), ("text", "string")]
+
+
+def test_frames_are_compared_by_their_types_and_rows(spark: SparkSession) -> None:
+    frame = spark.createDataFrame([(1, [0.5]), (2, None)], "n INT, x ARRAY<DOUBLE>")
+    close = spark.createDataFrame([(None, 2), ([0.500001], 1)], "x ARRAY<DOUBLE>, n BIGINT")
+    assertDataFrameEqual(frame.select("x"), close.select("x"))
+    assertDataFrameEqual(frame, frame.collect()[::-1])
+    assertDataFrameEqual(frame.select("n"), close.select("n"), ignoreColumnType=True)
+    assertDataFrameEqual(frame, frame.select("x", "n"), ignoreColumnOrder=True)
+    for other, options, error_class in [
+        (close.select("n", "x"), {}, "DIFFERENT_SCHEMA"),
+        (frame.toDF("m", "x"), {}, "DIFFERENT_SCHEMA"),
+        (frame.limit(1), {}, "DIFFERENT_ROWS"),
+        (frame.withColumn("x", F.array(F.lit(0.6))), {}, "DIFFERENT_ROWS"),
+        (frame.orderBy(-1), {"checkRowOrder": True}, "DIFFERENT_ROWS"),
+    ]:
+        with pytest.raises(AssertionError, match=error_class):
+            assertDataFrameEqual(frame, other, **options)
+
+
+@pytest.mark.parametrize("zone", ["UTC0", "EST5", "JST-9"])
+def test_the_first_and_last_datetime_survive_in_any_zone(spark: SparkSession, zone: str) -> None:
+    row = datetime.datetime.min, datetime.datetime.max, datetime.datetime(9999, 12, 31)
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TZ", zone)
+            time.tzset()
+            assert rows_of(spark.createDataFrame([row])) == [row]
+            assert rows_of(spark.range(1).select(*map(F.lit, row))) == [row]
+    finally:
+        time.tzset()
+
+
+def test_drop_duplicates_keeps_the_first_row_of_a_large_sort(spark: SparkSession) -> None:
+    rows = spark.range(1_000_000).selectExpr("id % 2 AS key", "id").orderBy(F.desc("id"))
+    assert rows_of(rows.where("id > 0").dropDuplicates(["key"])) == [(0, 999_998), (1, 999_999)]
+
+
+def test_options_that_cannot_change_a_table_are_passed_over(staff: DataFrame) -> None:
+    staff.write.saveAsTable("copy", header=True, maxRecordsPerFile=1, compression="SNAPPY")
+    assert rows_of(staff.sparkSession.table("copy")) == rows_of(staff)
+    for option in ["compression", "replaceWere"]:
+        with pytest.raises(NotImplementedError, match=option.lower()):
+            staff.write.option(option, "gzip").saveAsTable("copy", mode="overwrite")
 
 
 def test_explain_prints_the_sql(staff: DataFrame, capsys: pytest.CaptureFixture[str]) -> None:

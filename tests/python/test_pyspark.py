@@ -39,7 +39,7 @@ def test_script_prints_what_spark_prints(
 
 def test_a_script_gets_its_arguments_and_no_module_without_a_counterpart(tmp_path: Path) -> None:
     script = tmp_path / "job.py"
-    script.write_text("import sys, pyspark.sql; print(sys.argv[1:]); import pyspark.ml")
+    script.write_text("import sys, pyspark; pyspark.sql\nprint(sys.argv[1:]); import pyspark.ml")
     command = [sys.executable, "-m", "bayou", str(script), "--day", "1"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "['--day', '1']\n")

@@ -62,7 +62,9 @@ class Actions:
         characters = _SHOWN_CHARACTERS if truncate is True else int(truncate)
         print(_show.as_text(self._plan, max(n, 0), characters, vertical))
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
+        if self.isStreaming:
+            return None
         return _show.as_html(self._plan, _SHOWN_ROWS, _SHOWN_CHARACTERS)
 
     def __repr__(self) -> str:

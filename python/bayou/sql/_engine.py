@@ -116,7 +116,7 @@ class Engine:
         keys = [key for key, _ in self.ask("SET") if not is_hadoop_setting(key)]
         settings = {key: self.setting(key) for key in keys}
         settings |= {k: v for k, v in self.initial_settings.items() if is_hadoop_setting(k)}
-        self._bequest = settings, join_name(self.ask("SHOW CURRENT SCHEMA")[0])
+        self._bequest = settings, join_name(self.current_schema())
 
     def run(
         self,
@@ -129,12 +129,25 @@ class Engine:
         """Runs a command, or checks a query."""
         dry_run = dry_run or bool(self.dry_runs)
         result = self.native().sql(statement, named or {}, positional, tables or {}, dry_run)
-        for take in self.dry_runs if result.is_dry_run else ():
-            take(result)
-        if _CHANGES_STORAGE.match(statement):
+        self._note([statement], [result])
+        return result
+
+    def run_script(
+        self, script: str, named: Mapping[str, str], app_id: str | None, version: int
+    ) -> list[_native.Result]:
+        if app_id is not None:
+            self.refuse_dry_run("a script under a transaction id")
+        results = self.native().run_script(script, named, app_id, version, bool(self.dry_runs))
+        self._note(_native.split_statements(script), results)
+        return results
+
+    def _note(self, statements: Sequence[str], results: Sequence[_native.Result]) -> None:
+        for result in results:
+            for take in self.dry_runs if result.is_dry_run else ():
+                take(result)
+        for statement in filter(_CHANGES_STORAGE.match, statements):
             self._storage_statements.pop(statement, None)
             self._storage_statements[statement] = None
-        return result
 
     def refuse_dry_run(self, work: str) -> None:
         if self.dry_runs:
@@ -142,6 +155,14 @@ class Engine:
 
     def ask(self, statement: str) -> list[Row]:
         return rows_of(self.run(statement))
+
+    def current_schema(self) -> tuple[str, str]:
+        """With its catalog, which comes first."""
+        ((catalog, schema),) = self.ask("SHOW CURRENT SCHEMA")
+        return catalog, schema
+
+    def has_view(self, name: str) -> bool:
+        return any(row.viewName == name.lower() for row in self.ask("SHOW VIEWS"))
 
     def setting(self, key: str) -> str:
         return str(self.ask(f"SET {quote_name(key)}")[0].value)

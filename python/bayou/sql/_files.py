@@ -6,13 +6,13 @@ The files are written beside the folder and then moved, so a failure leaves it a
 from __future__ import annotations
 
 import itertools
+import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 from bayou.errors import AnalysisException, unsupported
 from bayou.sql import functions
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 Writer = tuple[list[Column], Callable[[Path, Iterator[Any]], None]]
 
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+# What Spark escapes in a folder's name. It would misread the escape of a character beyond ASCII.
+_ESCAPED = re.compile(r"""[\x00-\x1f\x7f"#%'*/:=?\\{\[\]^]""")
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,8 @@ def _write_files(frame: DataFrame, folder: Path, layout: Layout) -> None:
 
 
 def _partition_folder(name: str, value: str | None) -> str:
-    return f"{quote(name, safe=' ')}={quote(value, safe=' ') if value else _NULL_PARTITION}"
+    parts = name, value or _NULL_PARTITION
+    return "=".join(_ESCAPED.sub(lambda c: f"%{ord(c[0]):02X}", part) for part in parts)
 
 
 def _runs(rows: DataFrame, keys: int) -> Iterator[tuple[tuple[str | None, ...], Any]]:
@@ -139,6 +142,8 @@ def _text_writer(
     """The engine spells each row as a line."""
     if options.pop("compression", "none").lower() not in ("none", "uncompressed"):
         raise unsupported(f"compressed {format_name} files")
+    if options.pop("encoding", "utf8").lower().replace("-", "") != "utf8":
+        raise unsupported(f"writing {format_name} files in any encoding but UTF-8")
     spell = functions.to_json if format_name == "json" else functions.to_csv
     header = ""
     if options.pop("header", "false").lower() == "true" and format_name == "csv":

@@ -3,13 +3,23 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Self
 
+from bayou._absent import Mirror
+from bayou.errors import unsupported
 from bayou.sql._engine import Engine, is_hadoop_setting
+from bayou.sql._tables import TableDefinition
 from bayou.sql._text import Path, absolute, option_text
+from bayou.sql.column import flatten
+
+if TYPE_CHECKING:
+    from bayou.sql.dataframe import DataFrame
+
+Names = str | Sequence[str]
 
 
-class WithOptions:
+class WithOptions(Mirror):
     def __init__(self) -> None:
         # Keys keep their case, which table properties need, but differ in more than case.
         self._options: dict[str, str] = {}
@@ -44,3 +54,37 @@ class WithOptions:
     def _options_without(self, *keys: str) -> dict[str, str]:
         left_out = {key.lower() for key in keys}
         return {k: v for k, v in self._options.items() if k.lower() not in left_out}
+
+
+class Writer(WithOptions):
+    """Of a batch or a stream."""
+
+    def __init__(self, frame: DataFrame) -> None:
+        super().__init__()
+        self._frame = frame
+        self._engine = frame._plan.engine
+        self._format: str | None = None
+        self._definition = TableDefinition()
+
+    def format(self, source: str) -> Self:
+        self._format = source.lower()
+        return self
+
+    def partitionBy(self, *cols: Names) -> Self:
+        self._definition.partition_by = flatten(cols)
+        return self
+
+    def clusterBy(self, *cols: Names) -> Self:
+        self._definition.cluster_by = flatten(cols)
+        return self
+
+    def _configure(self, format: str | None, partition: Names | None, /, **options: Any) -> None:
+        self.options(**options)
+        if format is not None:
+            self.format(format)
+        if partition is not None:
+            self.partitionBy(partition)
+
+    def _require_delta(self) -> None:
+        if self._format not in (None, "delta"):
+            raise unsupported(f"tables in the format {self._format}", "Use format('delta').")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from bayou._absent import Mirror
 from bayou.errors import AnalysisException
 from bayou.sql._tables import is_missing_table, table_exists
 from bayou.sql._text import quote_dotted, quote_name, quote_string
@@ -61,16 +62,17 @@ def _view(name: str) -> Table:
     return Table(name, None, [], None, "TEMPORARY", True)
 
 
-class Catalog:
+class Catalog(Mirror):
     def __init__(self, session: SparkSession) -> None:
         self._session = session
+        self._engine = session._engine
         self._ask = session._engine.ask
 
     def currentCatalog(self) -> str:
-        return str(self._ask("SHOW CURRENT SCHEMA")[0][0])
+        return self._engine.current_schema()[0]
 
     def currentDatabase(self) -> str:
-        return str(self._ask("SHOW CURRENT SCHEMA")[0][1])
+        return self._engine.current_schema()[1]
 
     def setCurrentCatalog(self, catalogName: str) -> None:
         self._ask(f"USE CATALOG {quote_name(catalogName)}")
@@ -108,7 +110,7 @@ class Catalog:
         ]
 
     def getTable(self, tableName: str) -> Table:
-        is_view = tableName.lower() in self._views()
+        is_view = self._engine.has_view(tableName)
         return _view(tableName) if is_view else self._stored(quote_dotted(tableName))
 
     def _stored(self, table: str) -> Table:
@@ -118,14 +120,11 @@ class Catalog:
         comment = facts.get("Comment")
         return Table(facts["Table"], facts.get("Catalog"), schema, comment, facts["Type"], False)
 
-    def _views(self) -> list[str]:
-        return [row.viewName.lower() for row in self._ask("SHOW VIEWS")]
-
     def functionExists(self, functionName: str, dbName: str | None = None) -> bool:
         return any(row[0] == functionName.lower() for row in self._ask("SHOW FUNCTIONS"))
 
     def tableExists(self, tableName: str, dbName: str | None = None) -> bool:
-        return table_exists(self._session._engine, _table(tableName, dbName))
+        return table_exists(self._engine, _table(tableName, dbName))
 
     def listColumns(self, tableName: str, dbName: str | None = None) -> list[TableColumn]:
         table = _table(tableName, dbName)
@@ -134,7 +133,7 @@ class Catalog:
         # After the columns, DESCRIBE lists those that partition the table once more.
         again = [row.col_name for row in described[len(fields) :]]
         partitions = again if "# Partition Information" in again else []
-        is_view = table.strip("`").lower() in self._views()
+        is_view = self._engine.has_view(table.strip("`"))
         clusters = [] if is_view else self._ask(f"DESCRIBE DETAIL {table}")[0].clusteringColumns
         return [
             TableColumn(
@@ -150,9 +149,10 @@ class Catalog:
         ]
 
     def dropTempView(self, viewName: str) -> bool:
-        views = self._views()
+        if not self._engine.has_view(viewName):
+            return False
         self._ask(f"DROP VIEW IF EXISTS {quote_name(viewName)}")
-        return viewName.lower() in views
+        return True
 
     def refreshTable(self, tableName: str) -> None:
         """Only checks that the table exists, since every statement reads its newest version."""

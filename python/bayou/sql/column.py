@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from bayou._absent import absent
 from bayou.errors import IllegalArgumentException, PySparkTypeError, PySparkValueError, unsupported
 from bayou.sql import _structs
 from bayou.sql._plan import Item
@@ -96,6 +97,8 @@ class Column:
         return call("isnan", self)
 
     def isin(self, *cols: Any) -> Column:
+        if any(hasattr(type(value), "createTempView") for value in cols):
+            raise unsupported("DataFrames as subqueries", "Use a join of the kind left_semi.")
         values = [as_value(value)._parts for value in flatten(cols)]
         if not values:
             return as_value(False)
@@ -149,7 +152,7 @@ class Column:
         return Column(*self._parts, " OVER (", *window._parts(), ")", operator="OVER")
 
     def outer(self) -> NoReturn:
-        raise unsupported("DataFrames as subqueries", "Write the subquery in SQL.")
+        raise absent("Column", "outer")
 
     def transform(self, f: Callable[[Column], Column]) -> Column:
         return f(self)

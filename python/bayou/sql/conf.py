@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, TypeVar, overload
 
+from bayou._absent import Mirror
 from bayou.errors import Error
 from bayou.sql._engine import Engine
 from bayou.sql._text import option_text, quote_name
@@ -14,7 +15,7 @@ _REQUIRED: Any = object()
 _UNDEFINED = "<undefined>"
 
 
-class RuntimeConfig:
+class RuntimeConfig(Mirror):
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 

@@ -14,15 +14,16 @@ from itertools import accumulate, pairwise
 from operator import and_
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, overload
 
+from bayou._absent import absent
 from bayou.context import StorageLevel
 from bayou.errors import IllegalArgumentException, unsupported
-from bayou.sql import _joins, _statistics, _steps
+from bayou.sql import _joins, _statistics, _steps, _structs
 from bayou.sql._actions import Actions
 from bayou.sql._plan import Plan, read_source
-from bayou.sql._scope import Bound, Scope, Star
+from bayou.sql._scope import Bound, Scope, Star, names_in
 from bayou.sql._text import literal, quote_name, split_name
 from bayou.sql._with_columns import replace_columns
-from bayou.sql.column import Column, ColumnOrName, as_column, as_expression, as_value, flatten
+from bayou.sql.column import Column, ColumnOrName, as_column, as_expression, flatten
 from bayou.sql.group import GroupedData
 from bayou.sql.merge import FrameMergeBuilder, MergeIntoWriter
 from bayou.sql.na import DataFrameNaFunctions
@@ -38,29 +39,8 @@ Columns = ColumnOrName | Sequence[ColumnOrName]
 Keys = ColumnOrName | int | Sequence[ColumnOrName | int]
 Arguments = ParamSpec("Arguments")
 
-_ABSENT = {
-    "rdd": "RDDs",
-    "mapInArrow": "Python UDFs",
-    "mapInPandas": "Python UDFs",
-    "pandas_api": "the pandas API on Spark",
-    "withWatermark": "watermarks, since a stream keeps no state between micro-batches",
-    "dropDuplicatesWithinWatermark": "dropDuplicatesWithinWatermark",
-    "createGlobalTempView": "global temporary views",
-    "createOrReplaceGlobalTempView": "global temporary views",
-    **{
-        name: f"DataFrame.{name}"
-        for name in [
-            "executionInfo",
-            "freqItems",
-            "observe",
-            "sameSemantics",
-            "semanticHash",
-            "transpose",
-        ]
-    },
-    **dict.fromkeys(["asTable", "exists", "lateralJoin", "scalar"], "DataFrames as subqueries"),
-    "toJSON": "RDDs",
-}
+# What is constant within one statement, but not from one to the next.
+_UNREPEATABLE = ("current_timestamp", "localtimestamp", "now", _steps.POSITION)
 
 
 class DataFrame(Actions):
@@ -100,9 +80,7 @@ class DataFrame(Actions):
             return self[quote_name(name)]
         if not name.startswith("_") and hasattr(DataFrameStatFunctions, name):
             return getattr(self.stat, name)  # type: ignore[no-any-return]
-        if name in _ABSENT:
-            raise unsupported(_ABSENT[name])
-        raise AttributeError(f"The DataFrame has no attribute or column {name!r}")
+        raise absent("DataFrame", name)
 
     @overload
     def __getitem__(self, item: str | int) -> Column: ...
@@ -178,10 +156,9 @@ class DataFrame(Actions):
         return self._then(_steps.rename(self._plan, cols))
 
     def to(self, schema: StructType) -> DataFrame:
-        present = set(map(str.lower, self.columns))
-        sources = (as_column(quote_name(n)) if n.lower() in present else None for n in schema.names)
-        pairs = zip(sources, schema, strict=True)
-        return self.select([as_value(c).cast(f.dataType).alias(f.name) for c, f in pairs])
+        values = _structs.fields_by_name(self.schema, schema, quote_name)
+        pairs = zip(map(as_expression, values), schema, strict=True)
+        return self.select([value.cast(f.dataType).alias(f.name) for value, f in pairs])
 
     def drop(self, *cols: ColumnOrName) -> DataFrame:
         return self._then(_steps.drop(self._plan, cols))
@@ -368,14 +345,15 @@ class DataFrame(Actions):
         """Returns the same rows: the engine spreads work and sizes files by itself."""
         return self._then(self._plan)
 
-    coalesce = repartitionByRange = hint = repartition
+    coalesce = repartitionById = repartitionByRange = hint = repartition
 
     def cache(self, storageLevel: object = None) -> DataFrame:
-        """Fixes the rows if they could differ between runs, as with rand() or uuid().
+        """Fixes the rows if they could differ between runs, as with rand() or current_timestamp().
 
         Other rows are computed afresh, which follows the tables' changes as Spark's cache does.
         """
-        if not self._plan.result().is_deterministic:
+        is_repeatable = names_in(self._plan.query()[0]).isdisjoint(_UNREPEATABLE)
+        if not is_repeatable or not self._plan.result().is_deterministic:
             self._plan = _steps.materialise(self._plan)
         self.is_cached = True
         return self

@@ -7,11 +7,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from bayou.errors import unsupported
-from bayou.sql._plan import read_result
-from bayou.sql.dataframe import DataFrame
 
 if TYPE_CHECKING:
     from bayou import _native
+    from bayou.sql.dataframe import DataFrame
     from bayou.sql.session import SparkSession
 
 
@@ -54,7 +53,7 @@ def rehearse(session: SparkSession) -> Iterator[list[DryRun]]:
     reports: list[DryRun] = []
 
     def take(result: _native.Result) -> None:
-        reports.append(DryRun(DataFrame(session, read_result(engine, result))))
+        reports.append(DryRun(session._frame_of(result)))
 
     engine.dry_runs.append(take)
     try:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
-from bayou.errors import AnalysisException, unsupported
+from bayou._absent import Mirror
+from bayou.errors import AnalysisException
 from bayou.sql import _steps, functions
 from bayou.sql._plan import Item, Plan
 from bayou.sql._scope import Scope
@@ -26,7 +27,7 @@ def _named_aggregate(function: str, name: str) -> Column:
 
 
 @dataclass(frozen=True, eq=False)
-class GroupedData:
+class GroupedData(Mirror):
     _frame: DataFrame
     _keys: Sequence[Column]
     # ROLLUP, CUBE or GROUPING SETS, if any, and its arguments if they are not the keys.
@@ -54,11 +55,6 @@ class GroupedData:
         return self._over_numbers("avg", cols)
 
     mean = avg
-
-    def applyInPandas(self, *_: Any, **__: Any) -> NoReturn:
-        raise unsupported("Python UDFs")
-
-    apply = applyInArrow = cogroup = applyInPandas
 
     def min(self, *cols: str) -> DataFrame:
         return self._over_numbers("min", cols)
@@ -90,7 +86,7 @@ class GroupedData:
             groups = self._chosen_sets or [[key] for key in self._keys]
             spelled = (f"({', '.join(key._sql(scope) for key in group)})" for group in groups)
             listed = f"{self._sets}({', '.join(spelled)})"
-        clause = f" GROUP BY {listed}" if keys else ""
+        clause = f" GROUP BY {listed}" if keys or self._chosen_sets else ""
         return _steps.select(scope, keys + _steps.items_of(scope, aggregates), clause)
 
     def _pivoted(self, scope: Scope, aggregates: Sequence[Column]) -> Plan:

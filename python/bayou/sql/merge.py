@@ -127,7 +127,8 @@ class DeltaMergeBuilder:
             f"ON {self._condition._sql(scope)}",
             *(clause.sql(scope) for clause in clauses),
         ]
-        return self._target.sparkSession._run("\n".join(lines), tables)
+        session = self._target.sparkSession
+        return session._frame_of(session._engine.run("\n".join(lines), tables))
 
     def _assignments(self, given: Assignments | None, name: str) -> Mapping[str, Column]:
         return checked_assignments(given, name)

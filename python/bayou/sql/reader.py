@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 Paths = Path | Sequence[Path]
 
+FORMATS = ("delta", "csv", "json", "parquet")
+
 
 class DataFrameReader(WithOptions):
     def __init__(self, session: SparkSession) -> None:
@@ -75,8 +77,16 @@ class DataFrameReader(WithOptions):
         return self._delta(path_table("delta", paths[0]), ())
 
     def table(self, tableName: str) -> DataFrame:
-        self._use_storage_options(self._session._engine, None)
-        parts = split_name(tableName.strip())
+        """As in Spark, no later USE or temporary view changes what the name has meant."""
+        engine, parts = self._session._engine, split_name(tableName.strip())
+        if len(parts) == 1 and engine.has_view(parts[0]):
+            if self._options:
+                raise unsupported("options for reading a temporary view")
+            return self._session._frame_of(engine.run(f"SELECT * FROM {join_name(parts)}"), parts)
+
+        self._use_storage_options(engine, None)
+        if len(parts) == 1 or (len(parts) == 2 and parts[0].lower() not in FORMATS):
+            parts = (*engine.current_schema()[: 3 - len(parts)], *parts)
         return self._delta(join_name(parts), parts)
 
     def parquet(self, *paths: Path, **options: Any) -> DataFrame:
@@ -102,7 +112,7 @@ class DataFrameReader(WithOptions):
         )
 
     def _files(self, paths: Sequence[Path]) -> DataFrame:
-        if self._format not in ("csv", "json", "parquet"):
+        if self._format not in FORMATS:
             advice = "Read the files with pyarrow or Polars, and pass them to createDataFrame."
             raise unsupported(f"reading the format {self._format}", advice)
         options = self._options_without("path")

@@ -7,12 +7,13 @@ import string
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, ClassVar, NoReturn, Self
+from typing import Any, ClassVar, Self
 
 from bayou import _native
+from bayou._absent import Mirror
 from bayou.context import SparkConf, SparkContext
-from bayou.errors import Error, error_of_class, unsupported
-from bayou.sql._engine import Engine, Tables
+from bayou.errors import Error, error_of_class
+from bayou.sql._engine import Engine
 from bayou.sql._import import Schema, import_data, is_spark_frame
 from bayou.sql._plan import Plan, read_result, read_source, unique_name
 from bayou.sql._scope import Bound, Scope
@@ -28,7 +29,7 @@ from bayou.sql.streaming import DataStreamReader, StreamingQueryManager
 _WAREHOUSE = "spark.sql.warehouse.dir"
 
 
-class Builder:
+class Builder(Mirror):
     def __init__(self) -> None:
         self._settings: dict[str, str] = {}
         self._storage_options: dict[str, object] = {}
@@ -61,13 +62,10 @@ class Builder:
         """Is accepted and changes nothing: the warehouse folder is the catalog."""
         return self
 
-    def remote(self, url: str) -> NoReturn:
-        raise unsupported("Spark Connect")
-
     def create(self) -> SparkSession:
-        settings = dict(self._settings)
-        default = os.environ.get("BAYOU_WAREHOUSE", "spark-warehouse")
-        return SparkSession(settings.pop(_WAREHOUSE, default), settings, self._storage_options)
+        default = os.environ.get("BAYOU_WAREHOUSE") or "spark-warehouse"
+        folder = absolute(self._settings.get(_WAREHOUSE, default))
+        return SparkSession(folder, self._settings | {_WAREHOUSE: folder}, self._storage_options)
 
     def getOrCreate(self) -> SparkSession:
         with SparkSession._lock:
@@ -109,13 +107,12 @@ def _constant(value: Any) -> str:
     return as_value(value)._sql(Scope())
 
 
-class SparkSession:
+class SparkSession(Mirror):
     """Settings, temporary views and open tables. Threads may share one."""
 
     Builder = Builder
     builder = _NewBuilder()
-    # The version of Spark whose behaviour bayou follows.
-    version = "4.2.0"
+    version = SparkContext.version
 
     # PySpark's getOrCreate promises one shared session in a process.
     _active: ClassVar[SparkSession | None] = None
@@ -177,8 +174,7 @@ class SparkSession:
             raise TypeError("args must be a dict or a list of values")
         named = {k: _constant(v) for k, v in args.items()} if isinstance(args, Mapping) else {}
         positional = [_constant(value) for value in args] if isinstance(args, Sequence) else []
-        result = self._engine.run(text, tables, named, positional, dry_run)
-        return DataFrame(self, read_result(self._engine, result))
+        return self._frame_of(self._engine.run(text, tables, named, positional, dry_run))
 
     def dry_run(self) -> AbstractContextManager[list[DryRun]]:
         """Within it, every write of this session only adds a report to the list that it gives."""
@@ -196,15 +192,12 @@ class SparkSession:
 
         With a transaction id, the script happens once: a rerun skips what has committed.
         """
-        if txnAppId is None and txnVersion is None:
-            return [self.sql(statement, args) for statement in _native.split_statements(script)]
-        if txnAppId is None or txnVersion is None:
+        if (txnAppId is None) != (txnVersion is None):
             message = "txnAppId and txnVersion go together: give both, or neither."
             raise error_of_class("DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS", message)
-        self._engine.refuse_dry_run("a script under a transaction id")
         named = {name: _constant(value) for name, value in (args or {}).items()}
-        results = self._engine.native().run_script(script, named, txnAppId, txnVersion)
-        return [DataFrame(self, read_result(self._engine, result)) for result in results]
+        results = self._engine.run_script(script, named, txnAppId, txnVersion or 0)
+        return [self._frame_of(result) for result in results]
 
     def table(self, tableName: str) -> DataFrame:
         return self.read.table(tableName)
@@ -241,15 +234,13 @@ class SparkSession:
 
     @property
     def sparkContext(self) -> SparkContext:
-        return SparkContext(appName=self.conf.get("spark.app.name", "bayou"))
+        context = SparkContext(appName=self.conf.get("spark.app.name", "bayou"))
+        context._conf.setAll(self.conf.getAll.items())
+        return context
 
     @property
     def readStream(self) -> DataStreamReader:
         return DataStreamReader(self)
-
-    @property
-    def udf(self) -> NoReturn:
-        raise unsupported("Python UDFs")
 
     def interruptAll(self) -> None:
         """Cancels the statements that other threads are running in this session, and streams."""
@@ -266,12 +257,5 @@ class SparkSession:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
-    def _run(
-        self,
-        statement: str,
-        tables: Tables | None = None,
-        named: Mapping[str, str] | None = None,
-        positional: Sequence[str] = (),
-    ) -> DataFrame:
-        result = self._engine.run(statement, tables, named, positional)
-        return DataFrame(self, read_result(self._engine, result))
+    def _frame_of(self, result: _native.Result, qualifier: tuple[str, ...] = ()) -> DataFrame:
+        return DataFrame(self, read_result(self._engine, result, qualifier))

@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from bayou._absent import Mirror
 from bayou.errors import IllegalArgumentException
 from bayou.sql import functions
 from bayou.sql._text import quote_name
@@ -19,7 +20,7 @@ def _number(name: str) -> Column:
     return as_column(name).cast("double")
 
 
-class DataFrameStatFunctions:
+class DataFrameStatFunctions(Mirror):
     def __init__(self, frame: DataFrame) -> None:
         self._frame = frame
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from bayou.errors import AnalysisException, Error, IllegalArgumentException, unsupported
 from bayou.sql import _files
-from bayou.sql._options import WithOptions
+from bayou.sql._options import Names, Writer
 from bayou.sql._scope import Scope
-from bayou.sql._tables import TableDefinition, is_missing_table, table_exists
+from bayou.sql._tables import is_missing_table, table_exists
 from bayou.sql._text import (
     Path,
     absolute,
@@ -19,15 +19,23 @@ from bayou.sql._text import (
     quote_names,
     quote_string,
 )
-from bayou.sql.column import Column, ColumnOrName, as_expression, flatten
+from bayou.sql.column import Column, ColumnOrName, as_expression
 
 if TYPE_CHECKING:
     from bayou.sql.dataframe import DataFrame
 
-Names = str | Sequence[str]
-
 # What CREATE TABLE raises when another writer has just created the table.
 _LOST_CREATION = ("TABLE_OR_VIEW_ALREADY_EXISTS", "DELTA_PATH_EXISTS", "DELTA_PROTOCOL_CHANGED")
+# Jobs pass these to Delta, which ignores them or only sizes its files by them.
+_WITHOUT_EFFECT = (
+    "autoCompact",
+    "checkpointLocation",
+    "header",
+    "inferSchema",
+    "maxRecordsPerFile",
+    "optimizeWrite",
+)
+_CODEC = "spark.sql.parquet.compression.codec"
 _MODES = {
     "append": "Append",
     "overwrite": "Overwrite",
@@ -36,26 +44,18 @@ _MODES = {
 }
 
 
-class _Writer(WithOptions):
-    def __init__(self, frame: DataFrame) -> None:
-        super().__init__()
-        self._frame = frame
-        self._format: str | None = None
-        self._definition = TableDefinition()
-
-    def clusterBy(self, *cols: Names) -> Self:
-        self._definition.cluster_by = flatten(cols)
-        return self
-
+class _Writer(Writer):
     def _run(self, head: str) -> None:
-        if self._format not in (None, "delta"):
-            raise unsupported(f"tables in the format {self._format}", "Use format('delta').")
+        self._require_delta()
         query, tables = self._frame._plan.query()
-        self._frame._plan.engine.run(f"{head}\n{query}", tables)
+        self._engine.run(f"{head}\n{query}", tables)
 
     def _write_options(self, extra: Mapping[str, str]) -> dict[str, str]:
         """The options that concern this write, as opposed to a new table."""
-        given = self._options_without("path", "optimizeWrite", *extra)
+        codec = self._option("compression")
+        if codec and codec.lower() != self._engine.setting(_CODEC).lower():
+            raise unsupported("the option compression for a table", f"Set {_CODEC}.")
+        given = self._options_without("path", "compression", *_WITHOUT_EFFECT, *extra)
         return {k: v for k, v in given.items() if not k.lower().startswith("delta.")} | {**extra}
 
     def _insert(self, verb: str, table: str, tail: str, **extra: str) -> None:
@@ -78,23 +78,12 @@ class DataFrameWriter(_Writer):
         super().__init__(frame)
         self._mode = "ErrorIfExists"
 
-    def format(self, source: str) -> Self:
-        self._format = source.lower()
-        return self
-
     def mode(self, saveMode: str | None) -> Self:
         if saveMode is not None and saveMode.lower() not in _MODES:
             message = f"There is no save mode {saveMode!r}. Use one of: {', '.join(_MODES)}."
             raise IllegalArgumentException("INVALID_SAVE_MODE", message)
         self._mode = self._mode if saveMode is None else _MODES[saveMode.lower()]
         return self
-
-    def partitionBy(self, *cols: Names) -> Self:
-        self._definition.partition_by = flatten(cols)
-        return self
-
-    def bucketBy(self, *_: Any) -> Self:
-        raise unsupported("bucketed tables", "Use clusterBy.")
 
     def save(
         self,
@@ -105,17 +94,18 @@ class DataFrameWriter(_Writer):
         **options: Any,
     ) -> None:
         """Writes to a folder. As in Spark, the format is Parquet unless one is chosen."""
-        self._configure(format, mode, partitionBy, options)
+        self.mode(mode)._configure(format, partitionBy, **options)
         path = path or self._option("path")
         if not path:
             raise AnalysisException("PATH_NOT_SPECIFIED", "save() needs a path.")
-        self._use_storage_options(self._frame._plan.engine, path)
+        self._use_storage_options(self._engine, path)
         if self._format == "delta":
             self._save(path_table("delta", path))
         else:
-            self._frame._plan.engine.refuse_dry_run("writing plain files")
+            self._engine.refuse_dry_run("writing plain files")
+            options = self._options_without("path", "maxRecordsPerFile")
             layout = _files.Layout(
-                self._format or "parquet", self._definition.partition_by, self._write_options({})
+                self._format or "parquet", self._definition.partition_by, options
             )
             _files.write(self._frame, absolute(path), layout, self._mode)
 
@@ -127,9 +117,9 @@ class DataFrameWriter(_Writer):
         partitionBy: Names | None = None,
         **options: Any,
     ) -> None:
-        self._configure(format, mode, partitionBy, options)
+        self.mode(mode)._configure(format, partitionBy, **options)
         table, location = quote_dotted(name), self._option("path")
-        self._use_storage_options(self._frame._plan.engine, location)
+        self._use_storage_options(self._engine, location)
         if location and self._mode in ("Append", "Overwrite"):
             return self._save_and_register(table, absolute(location))
         self._definition.location = absolute(location) if location else None
@@ -148,15 +138,6 @@ class DataFrameWriter(_Writer):
 
     def csv(self, path: Path, mode: str | None = None, **options: Any) -> None:
         self.save(path, "csv", mode, **options)
-
-    def _configure(
-        self, format: str | None, mode: str | None, partition: Names | None, options: dict[str, Any]
-    ) -> None:
-        self.mode(mode).options(**options)
-        if format is not None:
-            self.format(format)
-        if partition is not None:
-            self.partitionBy(partition)
 
     def _save(self, table: str) -> None:
         if self._mode == "ErrorIfExists":
@@ -179,20 +160,20 @@ class DataFrameWriter(_Writer):
 
     def _save_and_register(self, table: str, location: str) -> None:
         """The folder may hold a table already, whether or not that has a name."""
-        session = self._frame.sparkSession
         by_path = path_table("delta", location)
         if self._id(table) not in (None, self._id(by_path)):
             message = f"The table {table} is not at {location}, and cannot move."
             raise AnalysisException("DELTA_TABLE_LOCATION_MISMATCH", message)
         self._save(by_path)
-        if not session._engine.dry_runs:
-            session.sql(f"CREATE TABLE IF NOT EXISTS {table} LOCATION {quote_string(location)}")
+        if not self._engine.dry_runs:
+            self._engine.run(
+                f"CREATE TABLE IF NOT EXISTS {table} LOCATION {quote_string(location)}"
+            )
 
     def _id(self, table: str) -> str | None:
-        session = self._frame.sparkSession
-        if not table_exists(session._engine, table):
+        if not table_exists(self._engine, table):
             return None
-        return str(session.sql(f"DESCRIBE DETAIL {table}").collect()[0].id)
+        return str(self._engine.ask(f"DESCRIBE DETAIL {table}")[0].id)
 
     def _check_replaced_rows(self) -> None:
         """CREATE TABLE has no REPLACE WHERE, but the rows must meet the condition all the same."""
@@ -217,12 +198,13 @@ class DataFrameWriterV2(_Writer):
         self._table = quote_dotted(table)
 
     def using(self, provider: str) -> Self:
-        self._format = provider.lower()
-        return self
+        return self.format(provider)
 
     def tableProperty(self, property: str, value: str) -> Self:
         if property == "location":
             self._definition.location = absolute(value)
+        elif property == "comment":
+            self._definition.comment = value
         else:
             self._definition.properties[property] = value
         return self

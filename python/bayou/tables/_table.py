@@ -82,12 +82,13 @@ class DeltaTable:
     @classmethod
     def _open(cls, session: SparkSession, name: str) -> DeltaTable:
         try:
-            return cls(session.table(name))
+            frame = session.table(name)
+            if frame._table is not None:
+                return cls(frame)
         except AnalysisException as error:
             if not is_missing_table(error):
                 raise
-            message = f"{name} is not a Delta table."
-            raise AnalysisException("DELTA_MISSING_DELTA_TABLE", message) from None
+        raise AnalysisException("DELTA_MISSING_DELTA_TABLE", f"{name} is not a Delta table.")
 
     @classmethod
     def isDeltaTable(cls, sparkSession: SparkSession, identifier: Path) -> bool:

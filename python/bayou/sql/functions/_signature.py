@@ -36,8 +36,8 @@ def _argument(parameter: inspect.Parameter, given: Any) -> Column:
 def sql_function(name: str, parameters: str = "") -> Callable[..., Column]:
     """`parameters` are PySpark's, as in "col, len:value, pad:value=' '".
 
-    A string argument names a column, unless its parameter is marked `:value`. A default of None at
-    the end is left out of the call.
+    A string argument names a column, unless its parameter is marked `:value`. None stands for the
+    default, and a default of None at the end is left out of the call.
     """
 
     def function(*positional: Any, **named: Any) -> Column:
@@ -52,7 +52,7 @@ def sql_function(name: str, parameters: str = "") -> Callable[..., Column]:
             if parameter.kind is parameter.VAR_POSITIONAL:
                 values = flatten(given.get(parameter.name, ()))
                 arguments += [_argument(parameter, value) for value in values]
-            elif parameter.name in given:
+            elif given.get(parameter.name) is not None or parameter.default is parameter.empty:
                 arguments.append(_argument(parameter, given[parameter.name]))
             else:
                 arguments.append(as_value(parameter.default))

@@ -6,8 +6,8 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, TypeVar
 
-from bayou.errors import unsupported
-from bayou.sql._plan import unique_name
+from bayou._absent import absent
+from bayou.sql._plan import Item, unique_name
 from bayou.sql._scope import Scope, Star
 from bayou.sql._text import option_text, quote_name
 from bayou.sql.column import (
@@ -29,11 +29,13 @@ __all__ = [
     "asc",
     "asc_nulls_first",
     "asc_nulls_last",
+    "bitwiseNOT",
     "bitwise_not",
     "broadcast",
     "call_function",
     "col",
     "column",
+    "convert_timezone",
     "count",
     "countDistinct",
     "count_distinct",
@@ -49,6 +51,7 @@ __all__ = [
     "input_file_name",
     "listagg_distinct",
     "lit",
+    "log",
     "ltrim",
     "map_filter",
     "map_zip_with",
@@ -111,12 +114,12 @@ def broadcast(df: Frame) -> Frame:
 def struct(*cols: Any) -> Column:
     fields = [as_column(column) for column in flatten(cols)]
 
+    def named(item: Item) -> str:
+        name = quote_name(item.attribute.name) if item.attribute else item.sql
+        return name if item.sql == name else f"{item.sql} AS {name}"
+
     def spell(scope: Scope) -> str:
-        items = (item for field in fields for item in field._items(scope))
-        return ", ".join(
-            f"{item.sql} AS {quote_name(item.attribute.name)}" if item.attribute else item.sql
-            for item in items
-        )
+        return ", ".join(named(item) for field in fields for item in field._items(scope))
 
     return Column("struct(", spell, ")")
 
@@ -129,11 +132,21 @@ def bitwise_not(col: ColumnOrName) -> Column:
     return Column("~", *as_column(col)._operand(), operator="~")
 
 
+def log(arg1: ColumnOrName | float, arg2: ColumnOrName | None = None) -> Column:
+    first = as_column(arg1) if isinstance(arg1, str) else as_value(arg1)
+    return call("ln", first) if arg2 is None else call("log", first, as_column(arg2))
+
+
+def convert_timezone(sourceTz: Column | None, targetTz: Column, sourceTs: ColumnOrName) -> Column:
+    zones = [targetTz] if sourceTz is None else [sourceTz, targetTz]
+    return call("convert_timezone", *map(as_column, [*zones, sourceTs]))
+
+
 def _by_name(method: Callable[[Column], Column]) -> Callable[[ColumnOrName], Column]:
     return lambda col: method(as_column(col))
 
 
-column = col
+column, bitwiseNOT = col, bitwise_not
 asc, desc = _by_name(Column.asc), _by_name(Column.desc)
 asc_nulls_first = _by_name(Column.asc_nulls_first)
 asc_nulls_last = _by_name(Column.asc_nulls_last)
@@ -259,16 +272,12 @@ def array_sort(col: ColumnOrName, comparator: Lambda | None = None) -> Column:
     return call("array_sort", as_column(col), *([_lambda(comparator)] if comparator else []))
 
 
-def _absent(feature: str, advice: str) -> Callable[..., NoReturn]:
-    def refuse(*_: Any, **__: Any) -> NoReturn:
-        raise unsupported(feature, advice)
-
-    return refuse
+def udf(*_: Any, **__: Any) -> NoReturn:
+    """Is here for scripts that import it and never call it."""
+    raise absent("functions", "udf")
 
 
-udf = pandas_udf = udtf = _absent(
-    "Python UDFs", "Use SQL functions, or compute on toArrow() and call createDataFrame."
-)
+pandas_udf = udtf = udf
 
 
 def window(

@@ -16,8 +16,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bayou import _native
+from bayou._absent import Mirror
 from bayou.errors import Error, IllegalArgumentException, StreamingQueryException
-from bayou.sql._plan import read_result
 from bayou.sql.dataframe import DataFrame
 
 BatchFunction = Callable[[DataFrame, int], Any]
@@ -64,15 +64,14 @@ class _Caller:
 
     def __call__(self, rows: _native.Result, batch_id: int) -> str | None:
         try:
-            plan = read_result(self._session._engine, rows)
-            self._function(DataFrame(self._session, plan), batch_id)
+            self._function(self._session._frame_of(rows), batch_id)
         except BaseException as error:
             self.raised = error
             return "".join(traceback.format_exception_only(error)).strip()
         return None
 
 
-class StreamingQuery:
+class StreamingQuery(Mirror):
     def __init__(
         self, frame: DataFrame, sink: Sink, trigger: tuple[str, str], name: str | None
     ) -> None:
@@ -193,7 +192,7 @@ def _settle() -> None:
         _UNSETTLED.clear()
 
 
-class StreamingQueryManager:
+class StreamingQueryManager(Mirror):
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._running: list[StreamingQuery] = []

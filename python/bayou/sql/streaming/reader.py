@@ -9,10 +9,9 @@ from typing import Any
 from bayou import _native
 from bayou.errors import unsupported
 from bayou.sql._import import arrow_field
-from bayou.sql._plan import read_result
 from bayou.sql._text import Path, absolute
 from bayou.sql.dataframe import DataFrame
-from bayou.sql.reader import DataFrameReader
+from bayou.sql.reader import FORMATS, DataFrameReader
 from bayou.sql.streaming._batches import as_stream
 from bayou.sql.types import StructType
 
@@ -27,7 +26,7 @@ class DataStreamReader(DataFrameReader):
     ) -> DataFrame:
         """`path` is a folder, or else what `arrow` takes."""
         self._configure(format, schema, options)
-        if path is None and self._format not in ("delta", "csv", "json", "parquet"):
+        if path is None and self._format not in FORMATS:
             return self._stream(self._format, "")
         if path is None or isinstance(path, str | os.PathLike):
             return super().load(path)
@@ -47,7 +46,7 @@ class DataStreamReader(DataFrameReader):
         fields = [arrow_field(f.name, f.dataType, f.nullable) for f in self._schema or ()]
         stream = as_stream(batches, pa.schema(fields) if fields else None)
         session = self._session._engine.native()
-        return self._frame_of(_native.read_arrow_stream(session, stream, self._options))
+        return self._session._frame_of(_native.read_arrow_stream(session, stream, self._options))
 
     def _files(self, paths: Sequence[Path]) -> DataFrame:
         if len(paths) > 1:
@@ -62,7 +61,4 @@ class DataStreamReader(DataFrameReader):
         if self._schema is not None:
             options["schema"] = self._schema._sql()
         rows = _native.read_stream(self._session._engine.native(), format, source, options)
-        return self._frame_of(rows, qualifier)
-
-    def _frame_of(self, rows: _native.Result, qualifier: tuple[str, ...] = ()) -> DataFrame:
-        return DataFrame(self._session, read_result(self._session._engine, rows, qualifier))
+        return self._session._frame_of(rows, qualifier)

@@ -2,50 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from bayou.errors import AnalysisException, PySparkValueError, unsupported
-from bayou.sql._options import WithOptions
+from bayou.sql._options import Names, Writer
 from bayou.sql._text import Path, absolute, path_table, quote_dotted
-from bayou.sql.column import flatten
 from bayou.sql.dataframe import DataFrame
 from bayou.sql.streaming.query import BatchFunction, Sink, StreamingQuery
 
-Names = str | Sequence[str]
 
-
-class DataStreamWriter(WithOptions):
+class DataStreamWriter(Writer):
     def __init__(self, frame: DataFrame) -> None:
-        super().__init__()
+        super().__init__(frame)
         if not frame.isStreaming:
             message = "writeStream needs a DataFrame that comes from readStream."
             raise AnalysisException("WRITE_STREAM_NOT_ALLOWED", message)
-        self._frame = frame
-        self._format: str | None = None
         self._function: BatchFunction | None = None
         self._statement = ""
-        self._partition_by: list[str] = []
-        self._cluster_by: list[str] = []
         self._trigger = "continual", ""
-
-    def format(self, source: str) -> Self:
-        self._format = source.lower()
-        return self
 
     def outputMode(self, outputMode: str) -> Self:
         return self.option("outputMode", outputMode)
 
     def queryName(self, queryName: str) -> Self:
         return self.option("queryName", queryName)
-
-    def partitionBy(self, *cols: Names) -> Self:
-        self._partition_by = flatten(cols)
-        return self
-
-    def clusterBy(self, *cols: Names) -> Self:
-        self._cluster_by = flatten(cols)
-        return self
 
     def trigger(
         self,
@@ -77,9 +57,6 @@ class DataStreamWriter(WithOptions):
         self._statement = statement
         return self
 
-    def foreach(self, f: Callable[..., Any]) -> Self:
-        raise unsupported("writeStream.foreach", "Use foreachBatch.")
-
     def start(
         self,
         path: Path | None = None,
@@ -104,7 +81,7 @@ class DataStreamWriter(WithOptions):
             raise unsupported(f"streaming into the format {chosen}", "Use format('delta').")
         if not path:
             raise AnalysisException("PATH_NOT_SPECIFIED", "start() needs a path.")
-        self._use_storage_options(self._frame._plan.engine, path)
+        self._use_storage_options(self._engine, path)
         return self._start(Sink(table=path_table("delta", path)))
 
     def toTable(
@@ -118,21 +95,13 @@ class DataStreamWriter(WithOptions):
     ) -> StreamingQuery:
         """Appends to the table, which is created if need be. See `start` for txnVersion."""
         self._configure(format, partitionBy, outputMode=outputMode, queryName=queryName, **options)
-        if self._format not in (None, "delta"):
-            raise unsupported(f"tables in the format {self._format}", "Use format('delta').")
+        self._require_delta()
         if location := self._option("path"):
             self.option("path", absolute(location))
-        self._use_storage_options(self._frame._plan.engine, location)
+        self._use_storage_options(self._engine, location)
         return self._start(Sink(quote_dotted(tableName), self._statement, self._function))
 
     table = toTable
-
-    def _configure(self, format: str | None, partition: Names | None, **options: Any) -> None:
-        self.options(**options)
-        if format is not None:
-            self.format(format)
-        if partition is not None:
-            self.partitionBy(partition)
 
     def _printer(self) -> BatchFunction:
         count = int(self._option("numRows") or 20)
@@ -160,10 +129,11 @@ class DataStreamWriter(WithOptions):
         return collect
 
     def _start(self, sink: Sink) -> StreamingQuery:
-        self._frame._plan.engine.refuse_dry_run("a stream")
-        sink.partition_by, sink.cluster_by = self._partition_by, self._cluster_by
+        self._engine.refuse_dry_run("a stream")
+        sink.partition_by = self._definition.partition_by
+        sink.cluster_by = self._definition.cluster_by
         if checkpoint := self._option("checkpointLocation"):
-            self._use_storage_options(self._frame._plan.engine, checkpoint)
+            self._use_storage_options(self._engine, checkpoint)
         sink.options = self._options
         streams = self._frame.sparkSession.streams
         query = streams._start(self._frame, sink, self._trigger, self._option("queryName"))
