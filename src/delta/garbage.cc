@@ -32,6 +32,14 @@ bool IsHidden(const store::ObjectInfo& entry, const Definition& table) {
          std::ranges::none_of(table.metadata().partition_columns, is_partition);
 }
 
+// A store may add to the name of a file until it is complete.
+bool MayBelongToWrite(const store::ObjectInfo& entry) {
+  constexpr std::string_view kMarks[] = {".parquet", ".bin", ".tmp", kQueueFolder};
+  return entry.is_folder || std::ranges::any_of(kMarks, [&](std::string_view mark) {
+           return entry.name.find(mark) != std::string::npos;
+         });
+}
+
 Listing ListTable(const Snapshot& snapshot, Workers& workers) {
   const TableFolder& table = snapshot.folder();
   Listing listing;
@@ -159,9 +167,9 @@ Garbage FindGarbage(Table& table, int64_t retention_millis, GarbageScope scope, 
   Garbage garbage{.folder_count = listing.folder_count};
   for (const store::ObjectInfo& candidate : listing.candidates) {
     const std::string& path = candidate.name;
-    if (references.IsNeeded(path) || !cutoffs.HasPassed(candidate, references.WasCommitted(path))) {
-      continue;
-    }
+    const bool is_settled = references.WasCommitted(path) ||
+                            (scope == GarbageScope::kAll && !MayBelongToWrite(candidate));
+    if (references.IsNeeded(path) || !cutoffs.HasPassed(candidate, is_settled)) continue;
     garbage.paths.push_back(path);
     garbage.bytes += candidate.is_folder ? 0 : candidate.size;
   }

@@ -20,9 +20,10 @@ enum class GarbageScope {
 struct Cutoffs {
   Cutoffs(int64_t retention_millis, GarbageScope scope);
 
-  bool HasPassed(const store::ObjectInfo& file, bool was_committed) const {
+  // `is_settled` is whether no running write can own the file, as after its commit.
+  bool HasPassed(const store::ObjectInfo& file, bool is_settled) const {
     return file.modified_millis <= committed &&
-           (was_committed || file.modified_millis <= uncommitted);
+           (is_settled || file.modified_millis <= uncommitted);
   }
 
   int64_t committed;
@@ -36,8 +37,9 @@ struct Garbage {
 };
 
 // What no version of the last `retention_millis` needs, for its rows or for its change feed.
-// Whatever the retention, a file that no commit names stays for a day, as a running write may own
-// it. The search follows no link, and enters no hidden folder and no other table.
+// Whatever the retention, a file of a kind that writers make stays for a day if no commit names it,
+// as a running write may own it. The search follows no link, and enters no hidden folder and no
+// other table.
 Garbage FindGarbage(Table& table, int64_t retention_millis, GarbageScope scope, Workers& workers);
 
 }  // namespace bayou::delta

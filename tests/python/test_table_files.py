@@ -97,13 +97,18 @@ def test_vacuum_spares_what_a_running_write_may_own(spark: SparkSession, table: 
     young = stray(table / "young.parquet", days=0.9)
     old = stray(table / "p=1" / "old.parquet", days=1.1)
     torn_commit = stray(table / "_delta_log" / ".killed.tmp", days=1.1)
+    unfinished = [stray(table / name, days=0) for name in ["a.bin", "a.parquet#1", "a.tmp"]]
+    note = stray(table / "note.txt", days=0)
+    spark.sql(f"VACUUM delta.`{table}`")
+    assert note.exists()
     spark.sql(f"DELETE FROM delta.`{table}`")
 
     vacuum_now(spark, table, "LITE")
-    assert set(table.rglob("*.parquet")) == {young, old}
+    assert set(table.rglob("*.parquet")) == {young, old} and note.exists()
     vacuum_now(spark, table)
     assert set(table.rglob("*.parquet")) == {young}
-    assert not torn_commit.exists()
+    assert not torn_commit.exists() and not note.exists()
+    assert all(path.exists() for path in unfinished)
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "part-00000-c000.parquet", "day=1/a/orders.csv"])
