@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "commands/session/options.h"
 #include "commands/write/frame_write.h"
 #include "commands/write/schema_evolution.h"
 #include "commands/write/table_spec.h"

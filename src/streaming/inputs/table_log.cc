@@ -126,8 +126,7 @@ std::shared_ptr<const engine::Source> TableLog::Open(std::vector<delta::FileChan
     return commands::ScanChanges(table_, {snapshot->shared_definition(), std::move(changes)},
                                  context);
   }
-  commands::TableScan scan{context.warehouse().store(), snapshot, snapshot->shared_definition(),
-                           context.zone()};
+  commands::TableScan scan = context.DescribeScan(snapshot);
   int64_t bytes = 0;
   scan.files.emplace();
   for (delta::FileChange& change : changes) {
