@@ -1,6 +1,9 @@
 #include "commands/execute.h"
 
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "base/cancellation.h"
 #include "base/error.h"
@@ -36,6 +39,25 @@ Outcome Attempt(const ast::Statement& statement, bool dry_run, Context& context)
     return outcome;
   }
   return std::visit([&](const auto& node) { return Attempt(node, context); }, statement.node);
+}
+
+// Starting DuckDB takes longer than most commands do, and their results seldom need it.
+std::optional<Rows> SpellSimpleRows(const Outcome& outcome) {
+  Schema schema;
+  for (const Field& field : outcome.query.schema) {
+    if (!field.type.is_integral() && field.type.id() != TypeId::kString) return std::nullopt;
+    schema.push_back({field.name, TypeId::kString});
+  }
+  Rows rows(std::move(schema));
+  for (size_t row = 0; row < outcome.batch->size; ++row) {
+    std::vector<Value> values;
+    for (const Column& column : outcome.batch->columns) {
+      Value& value = values.emplace_back(column.ValueAt(row));
+      if (const auto* number = std::get_if<int64_t>(&value)) value = std::to_string(*number);
+    }
+    rows.Add(values);
+  }
+  return rows;
 }
 
 }  // namespace
@@ -76,6 +98,9 @@ Outcome OutcomeOf(Rows rows) {
 
 Outcome CastToText(SessionState& session, const Outcome& outcome) {
   if (outcome.query.schema.empty()) return outcome;
+  if (std::optional<Rows> rows = outcome.batch ? SpellSimpleRows(outcome) : std::nullopt) {
+    return OutcomeOf(std::move(*rows));
+  }
 
   Context context(session);
   Outcome text{.query = outcome.query, .deterministic = outcome.deterministic};
