@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
-#include <iterator>
 #include <string>
 #include <vector>
 
@@ -55,16 +54,29 @@ int RefuseUsage(const std::string& reason, const CLI::App& app) {
   return kUsageStatus;
 }
 
-// Without a subcommand, the arguments are the shell's, or those of a script that is piped in. CLI11
-// takes them last first.
-std::vector<std::string> ArgumentsToParse(int argc, char** argv) {
-  std::vector<std::string> arguments(std::reverse_iterator(argv + argc),
-                                     std::reverse_iterator(argv + 1));
-  const std::string first = argc > 1 ? argv[1] : "-";
+// Whether the word after `option` is its value.
+bool TakesValue(const std::string& option) {
+  return option.starts_with('-') && option != "--dry-run" && option.find('=') == std::string::npos;
+}
+
+// Puts the subcommand first. Without one, the arguments are the shell's, or those of a script that
+// is piped in. CLI11 takes them last first.
+std::vector<std::string> ArgumentsToParse(std::vector<std::string> words,
+                                          const std::vector<Command>& commands) {
+  const std::string first = words.empty() ? "-" : words[0];
   if (first.starts_with('-') && first != "-h" && first != "--help" && first != "--version") {
-    arguments.emplace_back(isatty(STDIN_FILENO) != 0 ? "shell" : "sql");
+    size_t at = 0;
+    while (at < words.size() && words[at].starts_with('-')) {
+      at += TakesValue(words[at]) ? 2 : 1;
+    }
+    if (at < words.size() && std::ranges::count(commands, words[at], &Command::name) > 0) {
+      std::rotate(words.begin(), words.begin() + at, words.begin() + at + 1);
+    } else {
+      words.insert(words.begin(), isatty(STDIN_FILENO) != 0 ? "shell" : "sql");
+    }
   }
-  return arguments;
+  std::ranges::reverse(words);
+  return words;
 }
 
 int Main(int argc, char** argv) {
@@ -81,7 +93,7 @@ int Main(int argc, char** argv) {
   // A closed pipe unwinds like a failure, so that the session removes its spill files.
   std::signal(SIGPIPE, SIG_IGN);
   try {
-    app.parse(ArgumentsToParse(argc, argv));
+    app.parse(ArgumentsToParse({argv + 1, argv + argc}, commands));
     const std::string& chosen = app.get_subcommands()[0]->get_name();
     return std::ranges::find(commands, chosen, &Command::name)->run();
   } catch (const CLI::Success& request) {

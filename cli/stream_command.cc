@@ -74,7 +74,10 @@ int Run(StreamArguments arguments) {
     query.AwaitTermination(std::nullopt, [&] {
       if (watch.received() != 0) session.Interrupt();
     });
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.error_class() == "STREAMING_CHECKPOINT_MISSING") {
+      throw UsageError("Give --txn-app-id or --checkpoint, by which a restart finds its place.");
+    }
     if (is_pipe_closed) throw ClosedPipe();
     if (watch.received() == 0) throw;
     return ExitStatusFor(watch.received());

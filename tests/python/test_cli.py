@@ -177,6 +177,13 @@ def test_a_closed_pipe_ends_an_endless_result_quietly() -> None:
         assert process.stderr.read() == b""
 
 
+def test_options_may_come_before_the_subcommand(tmp_path: Path) -> None:
+    script = "CREATE TABLE t AS SELECT 1 AS n; SELECT * FROM t"
+    command = ["bayou", "-w", "sql", "--format=csv", "sql", script]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True) == "n\n1\n"
+    assert (tmp_path / "sql" / "main" / "default" / "t").is_dir()
+
+
 def test_a_full_disk_is_an_error() -> None:
     with open("/dev/full", "wb") as full:
         done = subprocess.run(["bayou", "sql", "SELECT 1"], stdout=full, stderr=subprocess.PIPE)
