@@ -151,9 +151,16 @@ def _text_writer(
         header = frame.sparkSession.range(1).select(titles).collect()[0][0] + "\n"
 
     def write_file(file: Path, batches: Iterator[Any]) -> None:
-        with file.open("w", encoding="utf-8", newline="") as out:
-            out.write(header)
-            for batch in batches:
-                out.writelines(f"{line}\n" for line in batch.column(0).to_pylist())
+        with file.open("wb") as out:
+            out.write(header.encode())
+            out.writelines(_bytes_of(batch.column(0)) for batch in filter(len, batches))
 
-    return [spell(functions.struct(*map(quote_name, names)), options)], write_file
+    line = spell(functions.struct(*map(quote_name, names)), options)
+    return [functions.concat(line, functions.lit("\n"))], write_file
+
+
+def _bytes_of(strings: Any) -> Any:
+    """The strings of an Arrow array lie end to end in its last buffer."""
+    _, offsets, text = strings.buffers()
+    ends = memoryview(offsets).cast("i")
+    return text[ends[strings.offset] : ends[strings.offset + len(strings)]]
