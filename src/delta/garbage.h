@@ -22,8 +22,7 @@ struct Cutoffs {
 
   // `is_settled` is whether no running write can own the file, as after its commit.
   bool HasPassed(const store::ObjectInfo& file, bool is_settled) const {
-    return file.modified_millis <= committed &&
-           (is_settled || file.modified_millis <= uncommitted);
+    return file.modified_millis <= committed && (is_settled || file.modified_millis <= uncommitted);
   }
 
   int64_t committed;
