@@ -24,7 +24,6 @@ from bayou.sql.column import Column
 
 _NOT_IN_SCOPE = ("UNRESOLVED_COLUMN", "MISSING_ATTRIBUTES")
 _METADATA = "_metadata"
-POSITION = "_bayou_position"
 
 
 def select(scope: Scope, items: Sequence[Item], clauses: str = "") -> Plan:
@@ -145,13 +144,12 @@ def distinct(plan: Plan) -> Plan:
 def first_of_each(plan: Plan, keys: Sequence[str]) -> Plan:
     """Keeps the first row for each value of the columns named `keys`."""
     scope = Scope(plan)
-    # This counts in the rows' order, which monotonically_increasing_id() loses among threads.
-    position = Item(f"row_number() OVER (ORDER BY NULL) AS {POSITION}")
+    position = Item("monotonically_increasing_id() AS _bayou_position")
     numbered = Scope(select(scope, [*visible_items(scope), position]))
     # A name that no column has is left for the engine to report.
     labels = [a.label for key in keys for a in numbered.named(key)]
     labels += [key for key in keys if not numbered.named(key)]
-    window = f"PARTITION BY {', '.join(map(quote_name, labels))} ORDER BY {POSITION}"
+    window = f"PARTITION BY {', '.join(map(quote_name, labels))} ORDER BY _bayou_position"
     return select(numbered, numbered.sides[0][:-1], f" QUALIFY row_number() OVER ({window}) = 1")
 
 

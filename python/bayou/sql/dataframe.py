@@ -39,8 +39,8 @@ Columns = ColumnOrName | Sequence[ColumnOrName]
 Keys = ColumnOrName | int | Sequence[ColumnOrName | int]
 Arguments = ParamSpec("Arguments")
 
-# What is constant within one statement, but not from one to the next.
-_UNREPEATABLE = ("current_timestamp", "localtimestamp", "now", _steps.POSITION)
+# The engine calls these deterministic, since each is a constant within one statement.
+_CLOCKS = ("current_timestamp", "localtimestamp", "now")
 
 
 class DataFrame(Actions):
@@ -352,8 +352,8 @@ class DataFrame(Actions):
 
         Other rows are computed afresh, which follows the tables' changes as Spark's cache does.
         """
-        is_repeatable = names_in(self._plan.query()[0]).isdisjoint(_UNREPEATABLE)
-        if not is_repeatable or not self._plan.result().is_deterministic:
+        reads_clock = not names_in(self._plan.query()[0]).isdisjoint(_CLOCKS)
+        if reads_clock or not self._plan.result().is_deterministic:
             self._plan = _steps.materialise(self._plan)
         self.is_cached = True
         return self
