@@ -24,8 +24,9 @@ from unittest import mock
 import pytest
 import spark
 from fake_cluster import STRATEGIES, UTC
-from test_cluster import UPSERT, answer, fill, rows
-from test_scripts import check_block, read_blocks
+from table_files import rows
+from test_cluster import UPSERT, answer, fill
+from test_scripts import check_script
 
 import bayou
 from bayou import _cluster_tasks
@@ -94,9 +95,7 @@ def writes(cluster: Any, folder: str, strategy: str) -> None:
 
 def script(cluster: Any, folder: str, strategy: str, path: str) -> None:
     session = connect(cluster, f"{folder}/warehouse", strategy)
-    for block in read_blocks(Path(path)):
-        problem = check_block(session, block, Path(folder))
-        assert not problem, f"{path}:{block.line}: {problem}"
+    check_script(session, Path(path), Path(folder))
 
 
 def writes_on_s3(cluster: Any, folder: str, url: str, options: dict[str, str]) -> None:

@@ -30,8 +30,18 @@ def installed() -> Iterator[Path | None]:
 
 
 @pytest.fixture
-def spark(tmp_path: Path) -> Iterator[SparkSession]:
+def warehouse(tmp_path: Path) -> Path:
+    return tmp_path / "warehouse"
+
+
+@pytest.fixture
+def folder(warehouse: Path) -> Path:
+    """That of the table `t`."""
+    return warehouse / "main" / "default" / "t"
+
+
+@pytest.fixture
+def spark(warehouse: Path) -> Iterator[SparkSession]:
     """A session in UTC, on an empty warehouse."""
-    settings = {"spark.sql.session.timeZone": "UTC"}
-    with bayou.connect(tmp_path / "warehouse", settings=settings) as session:
+    with bayou.connect(warehouse, settings={"spark.sql.session.timeZone": "UTC"}) as session:
         yield session

@@ -6,11 +6,10 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import deltalake
-import pyarrow as pa
 import pytest
 from cdc_model import Event, Rules, expected_rows
 from reruns import age_and_maintain, cli_job, kill_and_rerun, race, run
+from table_files import read_with_delta_rs
 
 import bayou
 
@@ -25,16 +24,6 @@ ABSENT = {
     "merge": "MERGE INTO t USING {source} s ON t.id = s.id WHEN NOT MATCHED THEN INSERT *",
 }
 each_type = pytest.mark.parametrize("scd", SCD, ids=["type-1", "type-2"])
-
-
-@pytest.fixture
-def warehouse(tmp_path):
-    return tmp_path / "warehouse"
-
-
-@pytest.fixture
-def folder(warehouse):
-    return warehouse / "main" / "default" / "t"
 
 
 def rows(spark, table="t"):
@@ -103,9 +92,7 @@ def test_changes_outlast_the_log_and_the_files_that_they_were_written_in(
     run(cli_job(warehouse, ";".join(statements)))
     assert rows(spark) == expected
 
-    reader = deltalake.QueryBuilder().register("t", deltalake.DeltaTable(folder))
-    theirs = pa.table(reader.execute("SELECT * FROM t").read_all()).to_pylist()
-    assert sorted((tuple(row.values()) for row in theirs), key=repr) == expected
+    assert sorted(read_with_delta_rs(folder, "SELECT * FROM t"), key=repr) == expected
 
 
 @each_type

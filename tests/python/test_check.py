@@ -12,26 +12,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
-from test_table_files import rows
+from table_files import commit, edit_adds, rows
 
 import bayou
 from bayou.sql import SparkSession
 
 
-def commit(table: Path, version: int) -> Path:
-    return table / "_delta_log" / f"{version:020}.json"
-
-
 def checkpoint(table: Path) -> Path:
     return table / "_delta_log" / f"{2:020}.checkpoint.parquet"
-
-
-def edit_adds(table: Path, version: int, edit: Callable[[dict[str, Any]], object]) -> None:
-    actions = [json.loads(line) for line in commit(table, version).read_text().splitlines()]
-    for action in actions:
-        if "add" in action:
-            edit(action["add"])
-    commit(table, version).write_text("".join(json.dumps(action) + "\n" for action in actions))
 
 
 def cut(path: Path) -> None:

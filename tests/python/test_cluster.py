@@ -10,7 +10,8 @@ from answers import spell_rows
 from differential import Match
 from fake_cluster import STRATEGIES, UTC, FakeCluster, connect
 from spark_process import Outcome
-from test_scripts import TESTS, check_block, read_blocks
+from table_files import files_in, rows
+from test_scripts import TESTS, check_script
 
 import bayou
 from bayou import _native
@@ -55,10 +56,6 @@ def fill(session: SparkSession, more_columns: str = "", properties: str = "") ->
         session.sql(f"INSERT INTO s SELECT id, id + 1 FROM range({first}, {first + 300}, 3)")
 
 
-def rows(session: SparkSession, query: str) -> list[tuple[object, ...]]:
-    return [tuple(row) for row in session.sql(query).collect()]
-
-
 def answer(session: SparkSession, statement: str) -> list[str]:
     """That of OPTIMIZE differs with the table's folder."""
     result = session.sql(statement).toArrow()
@@ -70,19 +67,13 @@ def expects_no_gaps(script: Path, strategy: str) -> bool:
     return (script.stem, strategy) == ("insert-if-not-exists", "shuffle")
 
 
-def files_in(folder: Path) -> set[Path]:
-    return {path for path in folder.rglob("*") if path.is_file()}
-
-
 @each_strategy
 @pytest.mark.parametrize("script", DML_SCRIPTS, ids=lambda script: script.stem)
 def test_script(script: Path, strategy: str, tmp_path: Path) -> None:
     warehouse = tmp_path / "warehouse"
     slots = 1 if expects_no_gaps(script, strategy) else 3
     with connect(warehouse, FakeCluster(warehouse, False, slots), strategy) as session:
-        for block in read_blocks(script):
-            problem = check_block(session, block, tmp_path)
-            assert not problem, f"{script}:{block.line}: {block.statement}\n{problem}"
+        check_script(session, script, tmp_path)
 
 
 @each_strategy

@@ -17,7 +17,8 @@ from pathlib import Path
 import cloud_servers
 import pytest
 import spark as spark_tools
-from test_cluster import DML_SCRIPTS, UPSERT, each_strategy, expects_no_gaps, files_in, fill, rows
+from table_files import files_in, rows
+from test_cluster import DML_SCRIPTS, UPSERT, each_strategy, expects_no_gaps, fill
 
 from bayou.sql import SparkSession
 

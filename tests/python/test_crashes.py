@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from deltalake import DeltaTable
-from test_table_files import age_table, read_with_delta_rs, rows
+from table_files import age_table, files_in, read_with_delta_rs, rows
 
 import bayou
 from bayou.sql import SparkSession
@@ -42,10 +42,6 @@ def create(spark: SparkSession, tmp_path: Path, vectors: bool) -> Path:
 
 def command(tmp_path: Path, *arguments: str) -> list[str | Path]:
     return ["bayou", "sql", "--warehouse", tmp_path / "warehouse", "--format=csv", *arguments]
-
-
-def files_of(table: Path) -> set[Path]:
-    return {path for path in table.rglob("*") if path.is_file()}
 
 
 def write_until_killed(tmp_path: Path, statements: list[str], chance: random.Random) -> int:
@@ -89,7 +85,7 @@ def test_a_kill_leaves_the_version_before_or_after(
     spark.sql("SET spark.databricks.delta.retentionDurationCheck.enabled = false")
     spark.sql("VACUUM t RETAIN 0 HOURS")
     live = {Path(uri) for uri in DeltaTable(table).file_uris()}
-    left = {path for path in files_of(table) - live if path.suffix != ".bin"}
+    left = {path for path in files_in(table) - live if path.suffix != ".bin"}
     assert all(path.parent.name == "_delta_log" and path.suffix != ".tmp" for path in left)
 
 
@@ -100,7 +96,7 @@ def test_a_write_that_runs_out_of_room_leaves_nothing(
     """The limit on a file's size rises, so that data, commit and checkpoint each meet it."""
     table = create(spark, tmp_path, vectors=True)
     spark.sql("ALTER TABLE t SET TBLPROPERTIES (delta.checkpointInterval = 1)")
-    before = files_of(table)
+    before = files_in(table)
     for limit in (100 * 2**power for power in range(20)):
 
         def restrict(limit: int = limit) -> None:
@@ -113,7 +109,7 @@ def test_a_write_that_runs_out_of_room_leaves_nothing(
         if done.returncode == 0:
             break
         assert b"[IO_ERROR]" in done.stderr and b"File too large" in done.stderr
-        assert files_of(table) == before
+        assert files_in(table) == before
 
     added_rows, added = WRITES[statement]
     assert limit > 100
@@ -125,14 +121,14 @@ def test_a_write_that_runs_out_of_memory_leaves_nothing(
     spark: SparkSession, tmp_path: Path
 ) -> None:
     table = create(spark, tmp_path, vectors=False)
-    before = files_of(table)
+    before = files_in(table)
     spark.sql("SET memory_limit = 128MB")
     with pytest.raises(bayou.Error, match="OUT_OF_MEMORY"):
         spark.sql(
             "INSERT INTO t SELECT * FROM t UNION ALL "
             "SELECT size(collect_list(id)), 0, 0 FROM range(100000000)"
         )
-    assert files_of(table) == before
+    assert files_in(table) == before
     assert rows(spark, "SELECT count(*) FROM t") == [(ROWS,)]
 
 

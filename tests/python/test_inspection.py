@@ -10,6 +10,7 @@ from typing import Any
 import deltalake
 import pyarrow as pa
 import pytest
+from table_files import rows
 
 from bayou import Error
 from bayou.sql import SparkSession
@@ -21,10 +22,6 @@ def cli(folder: Path, *arguments: str) -> str:
 
 def records(folder: Path, *arguments: str) -> list[Any]:
     return [json.loads(line) for line in cli(folder, *arguments, "--format=json").splitlines()]
-
-
-def rows(spark: SparkSession, query: str) -> list[tuple[Any, ...]]:
-    return [tuple(row) for row in spark.sql(query).collect()]
 
 
 @pytest.mark.parametrize("vectors", [False, True])

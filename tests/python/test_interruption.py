@@ -29,6 +29,13 @@ def ctrl_c_after(seconds: float) -> Iterator[None]:
         signal.signal(signal.SIGALRM, previous)
 
 
+def test_ctrl_c_cancels_a_write_and_leaves_the_session_usable(spark: SparkSession) -> None:
+    spark.sql("CREATE TABLE t (n BIGINT)")
+    with ctrl_c_after(0.2):
+        spark.sql(f"INSERT INTO t {ENDLESS}")
+    assert spark.table("t").count() == 0
+
+
 def test_ctrl_c_spares_the_statements_of_other_threads(spark: SparkSession) -> None:
     with ThreadPoolExecutor() as pool:
         other = pool.submit(spark.sql(ENDLESS).collect)

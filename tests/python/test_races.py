@@ -18,6 +18,7 @@ from typing import Any
 
 import pyarrow as pa
 import pytest
+from table_files import read_with_delta_rs, rows
 
 import bayou
 from bayou.sql import SparkSession
@@ -29,10 +30,6 @@ KEYS = 12
 TOTALS = "SELECT k, n FROM t WHERE n > 0 ORDER BY k"
 SETTINGS = {"spark.databricks.delta.retentionDurationCheck.enabled": "false"}
 both_modes = pytest.mark.parametrize("vectors", [False, True])
-
-
-def rows(spark: SparkSession, query: str) -> list[tuple[Any, ...]]:
-    return [tuple(row) for row in spark.sql(query).collect()]
 
 
 def create(spark: SparkSession, tmp_path: Path, vectors: bool) -> Path:
@@ -155,8 +152,6 @@ def test_writers_outlive_a_vacuum_that_retains_nothing(
 def test_increments_are_exact_beside_delta_rs(
     spark: SparkSession, tmp_path: Path, vectors: bool
 ) -> None:
-    from test_table_files import read_with_delta_rs
-
     table = create(spark, tmp_path, vectors)
     with processes() as pool:
         rival = pool.submit(write_with_delta_rs, table, 0)

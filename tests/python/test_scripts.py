@@ -81,12 +81,16 @@ def files(pattern: str) -> pytest.MarkDecorator:
     return pytest.mark.parametrize("path", sorted(TESTS.glob(pattern)), ids=lambda path: path.stem)
 
 
-@files("scripts/**/*.slt")
-def test_script(spark: SparkSession, path: Path, tmp_path: Path) -> None:
+def check_script(spark: SparkSession, path: Path, folder: Path) -> None:
     for block in read_blocks(path):
-        if problem := check_block(spark, block, tmp_path):
+        if problem := check_block(spark, block, folder):
             lines = [f"{path}:{block.line}", block.statement, f"expected {block.head}"]
             pytest.fail("\n".join([*lines, *block.answer, problem]), pytrace=False)
+
+
+@files("scripts/**/*.slt")
+def test_script(spark: SparkSession, path: Path, tmp_path: Path) -> None:
+    check_script(spark, path, tmp_path)
 
 
 @files("expressions/**/*.tsv")

@@ -7,7 +7,6 @@ import decimal
 import gc
 import multiprocessing
 import pickle
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -184,18 +183,6 @@ def test_python_runs_during_a_statement_and_can_cancel_it(spark: SparkSession) -
             spark.interruptAll()
     with pytest.raises(bayou.Error, match="OPERATION_CANCELED"):
         endless.result()
-
-
-def test_ctrl_c_cancels_a_write_and_leaves_the_session_usable(spark: SparkSession) -> None:
-    spark.sql("CREATE TABLE t (n BIGINT)")
-    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            signal.setitimer(signal.ITIMER_REAL, 0.2)
-            spark.sql(f"INSERT INTO t {ENDLESS}")
-    finally:
-        signal.signal(signal.SIGALRM, previous)
-    assert spark.table("t").count() == 0
 
 
 def test_forked_workers_can_use_their_parent_s_session_and_frames(spark: SparkSession) -> None:

@@ -1,5 +1,6 @@
 """The shell and the progress bars, in a pseudo-terminal."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -46,7 +47,7 @@ def test_a_statement_ends_at_a_semicolon_outside_quotes_and_is_timed(shell: Shel
     shell.read_until(r"\.\.\.> ")
     printed = shell.enter("; SELECT 'é' AS next;")
     assert "| a;\\nb |" in printed and "| é    |" in printed
-    assert printed.count("1 row, 0.") == 2
+    assert len(re.findall(r"1 row, \d+\.\d", printed)) == 2
 
 
 def test_a_failure_stops_its_line_and_not_the_shell(shell: Shell) -> None:

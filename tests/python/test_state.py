@@ -16,11 +16,6 @@ SECOND = "(1, NULL, 20), (3, 'c', 20)"
 UNCHECKED = "spark.databricks.delta.retentionDurationCheck.enabled"
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "warehouse" / "main" / "default" / "t"
-
-
 def apply(spark, events, table="t"):
     """Returns how many rows changed."""
     result = spark.sql(f"""APPLY CHANGES INTO {table} FROM (VALUES {events} AS e(id, v, seq))

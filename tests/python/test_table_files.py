@@ -3,60 +3,17 @@
 from __future__ import annotations
 
 import json
-import os
-import time
 import uuid
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from deltalake import DeltaTable, QueryBuilder, write_deltalake
+from deltalake import DeltaTable, write_deltalake
+from table_files import age_table, read_with_delta_rs, rows, stray, vacuum_now
 
 import bayou
 from bayou.sql import SparkSession
-
-DAY = 86_400
-
-
-def rows(spark: SparkSession, query: str) -> list[tuple[Any, ...]]:
-    return [tuple(row) for row in spark.sql(query).collect()]
-
-
-def read_with_delta_rs(table: Path, query: str) -> list[tuple[Any, ...]]:
-    """Runs a query in which the table is called t."""
-    result = QueryBuilder().register("t", DeltaTable(table)).execute(query).read_all()
-    return [tuple(row.values()) for row in pa.table(result).to_pylist()]
-
-
-def age(path: Path, days: float) -> None:
-    then = time.time() - days * DAY
-    os.utime(path, (then, then), follow_symlinks=False)
-
-
-def stray(path: Path, days: float) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("not of the table")
-    age(path, days)
-    return path
-
-
-def age_table(table: Path, days: float) -> None:
-    """Moves all that has happened to a table into the past."""
-    for commit in (table / "_delta_log").glob("*.json"):
-        actions = [json.loads(line) for line in commit.read_text().splitlines()]
-        for action in actions:
-            if "remove" in action:
-                action["remove"]["deletionTimestamp"] -= int(days * DAY * 1000)
-        commit.write_text("".join(json.dumps(action) + "\n" for action in actions))
-    for path in table.rglob("*"):
-        age(path, days)
-
-
-def vacuum_now(spark: SparkSession, table: Path, mode: str = "") -> None:
-    spark.sql("SET spark.databricks.delta.retentionDurationCheck.enabled = false")
-    spark.sql(f"VACUUM delta.`{table}` {mode} RETAIN 0 HOURS")
 
 
 @pytest.fixture

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from test_check import commit, edit_adds
-from test_table_files import age_table, rows, stray, vacuum_now
+from table_files import age_table, commit, edit_adds, rows, stray, vacuum_now
 
 import bayou
 from bayou.sql import SparkSession

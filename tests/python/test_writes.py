@@ -7,6 +7,7 @@ import deltalake
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from table_files import files_in, read_with_delta_rs
 
 import bayou
 
@@ -24,11 +25,6 @@ UPSERT = """MERGE INTO t USING s ON t.id = s.id
     WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"""
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "warehouse" / "main" / "default" / "t"
-
-
 def create(spark, mode):
     spark.sql(f"CREATE TABLE t (id BIGINT, n INT, text STRING, part INT) {MODES[mode]}")
 
@@ -42,8 +38,7 @@ def query(spark, text):
 
 
 def read_by_delta_rs(folder):
-    tables = deltalake.QueryBuilder().register("t", deltalake.DeltaTable(folder))
-    return rows(pa.table(tables.execute("SELECT id, n, text, part FROM t").read_all()))
+    return sorted(read_with_delta_rs(folder, "SELECT id, n, text, part FROM t"))
 
 
 def offer(spark, source):
@@ -52,7 +47,7 @@ def offer(spark, source):
 
 
 def files(folder):
-    return {path for path in folder.rglob("*") if path.is_file() and "_delta_log" not in path.parts}
+    return {path for path in files_in(folder) if "_delta_log" not in path.parts}
 
 
 def last_metrics(folder):

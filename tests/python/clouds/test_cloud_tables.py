@@ -9,22 +9,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from cloud_servers import OPEN_BUCKET, OpenBucket, Server
-from deltalake import DeltaTable, QueryBuilder, write_deltalake
+from deltalake import write_deltalake
+from table_files import read_with_delta_rs, rows
 from test_scripts import check_block, files, read_blocks
 
 import bayou
 
 pytestmark = pytest.mark.unsanitized
-
-
-def rows(spark, query):
-    return [tuple(row) for row in spark.sql(query).collect()]
-
-
-def rows_in_delta_rs(url, server, query):
-    table = DeltaTable(url, storage_options=server.options)
-    answer = pa.table(QueryBuilder().register("t", table).execute(query))
-    return [tuple(row.values()) for row in answer.to_pylist()]
 
 
 def test_the_store_keeps_its_contract(server: Server) -> None:
@@ -85,7 +76,7 @@ def test_a_table_is_shared_with_delta_rs(server: Server, folder: str, vectors: s
         ("k=v", 15000, 0),
     ]
     assert rows(spark, query.format(table)) == expected
-    assert rows_in_delta_rs(url, server, query.format("t")) == expected
+    assert read_with_delta_rs(url, query.format("t"), server.options) == expected
 
     spark.sql(f"OPTIMIZE {table}")
     spark.sql("SET spark.databricks.delta.retentionDurationCheck.enabled = false")
