@@ -26,7 +26,7 @@ from bench.operations import (
     Update,
     Upsert,
 )
-from bench.rows import Numbers, make_rows, scramble
+from bench.rows import Numbers, make_rows, revisions_move_rows, scramble
 
 SMALL_TABLE_ROWS = 10_000
 SMALL_COMMITS = 100
@@ -69,7 +69,8 @@ def _upsert(
         numbers = _shuffled(np.concatenate([old(), _new_rows(dataset, new_share)]))
         return (make_rows(dataset.shape, chunk, 1, thorough) for chunk in data.chunks(numbers))
 
-    return Upsert(dataset.source(name, tables), dataset.shape.key_columns)
+    shape = dataset.shape
+    return Upsert(dataset.source(name, tables), shape.key_columns, revisions_move_rows(shape))
 
 
 def upsert_scattered(dataset: Dataset) -> Upsert:
@@ -162,7 +163,8 @@ def _small_upsert(dataset: Dataset) -> FromMemory:
     one_in_ten_new = np.arange(SMALL_TABLE_ROWS * 10 // 9)
     numbers = _shuffled(one_in_ten_new)[: SMALL_COMMITS * SMALL_COMMIT_ROWS]
     source = _small(dataset).source("small-upsert", lambda: [make_rows(dataset.shape, numbers, 1)])
-    return FromMemory(source, SMALL_COMMITS, dataset.shape.key_columns)
+    shape = dataset.shape
+    return FromMemory(source, SMALL_COMMITS, shape.key_columns, revisions_move_rows(shape))
 
 
 def _racing_upserts(dataset: Dataset) -> Operation:

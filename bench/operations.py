@@ -22,6 +22,8 @@ class Statement(Write):
 class Upsert(Write):
     source: Path
     keys: list[str]
+    # Into other partitions.
+    moves_rows: bool = False
 
 
 @dataclass(frozen=True)
@@ -211,6 +213,7 @@ class FromMemory:
     source: Path
     commits: int
     keys: list[str] | None = None
+    moves_rows: bool = False
     # Leaves the later slices out.
     stop_after: int | None = None
 

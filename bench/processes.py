@@ -22,9 +22,11 @@ ROOT = Path(__file__).resolve().parent.parent
 PYARROW = "pyarrow==27.0.0"
 
 
-def _only_upserts(operation: Operation) -> bool:
-    from_memory = isinstance(operation, FromMemory) and operation.keys is not None
-    return from_memory or isinstance(operation, Upsert)
+def _upserts_in_place(operation: Operation) -> bool:
+    """deltalite looks for a key only in its new partition, so it would double a row that moves."""
+    if isinstance(operation, Upsert | FromMemory):
+        return operation.keys is not None and not operation.moves_rows
+    return False
 
 
 def _only(*kinds: type) -> Callable[[Operation], bool]:
@@ -67,7 +69,7 @@ ENGINES = {
         Engine("bayou-frames"),
         Engine("bayou-limited"),
         Engine("delta-rs", writes_vectors=False, can_run=_all_but(*_NOT_IN_DELTA_RS)),
-        Engine("deltalite", _deltalite, writes_vectors=False, can_run=_only_upserts),
+        Engine("deltalite", _deltalite, writes_vectors=False, can_run=_upserts_in_place),
         Engine("sail", _sail, can_run=_NOT_FROM_MEMORY),
         Engine("spark", spark.python, can_run=_NOT_FROM_MEMORY),
     ]

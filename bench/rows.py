@@ -79,6 +79,11 @@ def _with_nulls(numbers: Numbers, name: str, values: Any) -> Any:
     return pa.array(values).take(positions)
 
 
+def revisions_move_rows(shape: Shape) -> bool:
+    """Whether a revision may put a row into another partition."""
+    return not set(shape.partition_by) <= {"region", "order_date", *shape.key_columns}
+
+
 def make_rows(shape: Shape, numbers: Numbers, revision: int = 0, thorough: bool = False) -> Any:
     """Returns the rows with these numbers as an Arrow table.
 

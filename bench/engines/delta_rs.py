@@ -137,7 +137,7 @@ class Driver:
                 self._table.alter.add_constraint({name: condition})
             case op.Convert(names):
                 partitions = Schema([_text_field(name) for name in names]) if names else None
-                convert_to_deltalake(self._path, partition_by=partitions)
+                convert_to_deltalake(self._path, partition_by=partitions, partition_strategy="hive")
             case _:
                 raise NotImplementedError(operation)
 
