@@ -9,6 +9,7 @@
 #include "commands/session/table_source.h"
 #include "delta/data_file.h"
 #include "delta/deletion_vector.h"
+#include "engine/file_source.h"
 #include "parquet/prefetch.h"
 
 namespace bayou::commands {
@@ -91,14 +92,8 @@ std::vector<Column> StoredFile::ReadTracking(std::span<const int64_t> rows) cons
   }
 
   std::vector<Column> tracking = reader_.Read(plan_.format.tracking, rows).columns;
-  Column& ids = tracking[0];
-  Column& versions = tracking[1];
-  for (size_t i = 0; i < rows.size(); ++i) {
-    if (ids.IsNull(i)) ids.values.As<int64_t>()[i] = *action_.base_row_id + rows[i];
-    if (versions.IsNull(i)) versions.values.As<int64_t>()[i] = *action_.default_row_commit_version;
-  }
-  ids.nulls.Clear();
-  versions.nulls.Clear();
+  engine::FillNulls(tracking[0], [&](size_t i) { return *action_.base_row_id + rows[i]; });
+  engine::FillNulls(tracking[1], [&](size_t) { return *action_.default_row_commit_version; });
   return tracking;
 }
 
