@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <numeric>
 
 namespace bayou::parquet {
 namespace {
 
 constexpr size_t kNoRow = std::numeric_limits<size_t>::max();
+constexpr size_t kEntriesPerDenseEdit = 32;
 
 size_t FirstOf(std::span<const uint32_t> rows) { return rows.empty() ? kNoRow : rows.front(); }
 
@@ -69,34 +71,60 @@ size_t ChangeFinder::NextEditedRow() const {
   return std::min(FirstOf(deleted_), FirstOf(replaced_));
 }
 
-// The commonest case: no row before `end` is deleted, and each is one value on both sides.
-void ChangeFinder::FindAmongValues(const Entries& page, size_t end, const Values& dictionary,
-                                   std::vector<Change>& changes) {
+// The commonest case: no row before `end` is deleted, and each is one entry on both sides.
+// `position_of` gives the place before an entry of the page.
+template <typename PositionOf>
+void ChangeFinder::FindReplacements(const Entries& page, size_t end, const Values& dictionary,
+                                    PositionOf position_of, std::vector<Change>& changes) {
   const Values old = page.holds_indices ? dictionary : page.values;
   const uint32_t* indices = page.holds_indices ? page.values.AsIndices().data() : nullptr;
   const size_t count = std::ranges::lower_bound(replaced_, end) - replaced_.begin();
-  const std::span<const uint32_t> rows = replaced_.first(count);
-  const size_t first_row = row_;
-  const size_t first_fresh = fresh_at_.value;
-  const Values fresh = fresh_.values.Slice(first_fresh, count);
+  const size_t first_row = row_;  // Locals, which the stores below cannot alias.
+  const Entries fresh = fresh_;
+  Position now = fresh_at_;
 
-  for (size_t i = 0; i < count; ++i) {
-    const size_t at = rows[i] - first_row;
-    if (SameBytes(old.At(indices != nullptr ? indices[at] : at), fresh.At(i))) continue;
-    const size_t now = first_fresh + i;
-    AddChange({{at, at}, {at + 1, at + 1}, {now, now}, {now + 1, now + 1}}, changes);
+  for (const uint32_t row : replaced_.first(count)) {
+    const Position at = position_of(row - first_row);
+    const uint8_t level = page.DefinitionAt(at.entry);
+    const uint8_t fresh_level = fresh.DefinitionAt(now.entry);
+    const bool had_value = level == page.max_definition;
+    const Position before = now;
+    now = {now.entry + 1, now.value + (fresh_level == fresh.max_definition)};
+    if (level == fresh_level &&
+        (!had_value || SameBytes(old.At(indices != nullptr ? indices[at.value] : at.value),
+                                 fresh.values.At(before.value)))) {
+      continue;
+    }
+    AddChange({at, {at.entry + 1, at.value + had_value}, before, now}, changes);
   }
   replaced_ = replaced_.subspan(count);
-  fresh_.Advance(fresh_at_, count);
+  fresh_at_ = now;
+}
+
+void ChangeFinder::FindReplacements(const Entries& page, size_t end, const Values& dictionary,
+                                    std::vector<Change>& changes) {
+  if (page.definition == nullptr) {
+    const auto position_of = [](size_t entry) { return Position{entry, entry}; };
+    return FindReplacements(page, end, dictionary, position_of, changes);
+  }
+  // Counting the values before every entry pays only if many entries are asked for.
+  const size_t dense = page.count / kEntriesPerDenseEdit;
+  if (dense >= replaced_.size() || replaced_[dense] >= end) return;
+
+  values_before_.resize(page.count);
+  std::transform_exclusive_scan(
+      page.definition, page.definition + page.count, values_before_.begin(), 0U, std::plus(),
+      [max = page.max_definition](uint8_t level) { return level == max; });
+  const auto position_of = [&](size_t entry) { return Position{entry, values_before_[entry]}; };
+  FindReplacements(page, end, dictionary, position_of, changes);
 }
 
 void ChangeFinder::Find(const Entries& page, size_t rows, const Values& dictionary,
                         std::vector<Change>& changes) {
   changes.clear();
   const size_t end = row_ + rows;
-  if (page.repetition == nullptr && page.definition == nullptr && fresh_.definition == nullptr &&
-      FirstOf(deleted_) >= end && !replaced_.empty()) {
-    FindAmongValues(page, end, dictionary, changes);
+  if (page.repetition == nullptr && FirstOf(deleted_) >= end) {
+    FindReplacements(page, end, dictionary, changes);
   }
 
   Position at;

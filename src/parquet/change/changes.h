@@ -45,14 +45,19 @@ class ChangeFinder {
 
  private:
   size_t NextEditedRow() const;
-  void FindAmongValues(const Entries& page, size_t end, const Values& dictionary,
-                       std::vector<Change>& changes);
+  // It may leave the edits to the general walk of Find.
+  void FindReplacements(const Entries& page, size_t end, const Values& dictionary,
+                        std::vector<Change>& changes);
+  template <typename PositionOf>
+  void FindReplacements(const Entries& page, size_t end, const Values& dictionary,
+                        PositionOf position_of, std::vector<Change>& changes);
 
   const Entries& fresh_;
   std::span<const uint32_t> deleted_;
   std::span<const uint32_t> replaced_;
   Position fresh_at_;
   size_t row_;
+  std::vector<uint32_t> values_before_;  // For each entry of the page.
 };
 
 // Appends `page` as the changes leave it. `fresh` holds indices if the page does.
