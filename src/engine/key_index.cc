@@ -69,6 +69,13 @@ void MixColumn(const Column& column, std::span<uint64_t> hashes) {
   }
 }
 
+bool IsSameKey(KeyIndex::Keys keys, size_t row, const Batch& others, size_t other_row) {
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (!Identical(*keys[i], row, others.columns[i], other_row)) return false;
+  }
+  return true;
+}
+
 bool IsExact(std::span<const KeyIndex::Part> parts) {
   const size_t width = ValueWidth(parts[0].type);
   return parts.size() == 1 && !parts[0].matches_null &&
@@ -111,19 +118,22 @@ void KeyIndex::Hash(Keys keys, Hits& hits) const {
   }
 }
 
-size_t KeyIndex::Probe(Keys keys, uint32_t row, uint64_t hash) const {
-  const auto holds_key = [&](size_t slot) {
-    for (size_t i = 0; i < keys_.columns.size(); ++i) {
-      if (!Identical(*keys[i], row, keys_.columns[i], key_rows_[slot])) return false;
-    }
-    return true;
-  };
+bool KeyIndex::IsEmpty(size_t slot) const {
+  return std::atomic_ref(slots_[slot].state).load(std::memory_order_relaxed) == kEmpty;
+}
+
+template <typename HoldsKey>
+size_t KeyIndex::Probe(uint64_t hash, HoldsKey holds_key) const {
   size_t slot = Scale(hash, slots_.size());
-  while (std::atomic_ref(slots_[slot].state).load(std::memory_order_relaxed) != kEmpty &&
-         !(slots_[slot].hash == hash && holds_key(slot))) {
+  while (!IsEmpty(slot) && !(slots_[slot].hash == hash && holds_key(slot))) {
     if (++slot == slots_.size()) slot = 0;
   }
   return slot;
+}
+
+size_t KeyIndex::Probe(Keys keys, uint32_t row, uint64_t hash) const {
+  return Probe(
+      hash, [&](size_t slot) { return is_exact_ || IsSameKey(keys, row, keys_, key_rows_[slot]); });
 }
 
 bool KeyIndex::Add(Keys keys) {
@@ -174,12 +184,33 @@ void KeyIndex::Find(Keys keys, Hits& hits) const {
     const uint64_t ahead = hashes[rows[std::min(i + kLookAhead, candidates - 1)]];
     __builtin_prefetch(&slots_[Scale(ahead, slots_.size())]);
 
-    const size_t slot = Probe(keys, rows[i], hashes[rows[i]]);
-    if (std::atomic_ref(slots_[slot].state).load(std::memory_order_relaxed) == kEmpty) continue;
+    const size_t slot = Probe(hashes[rows[i]], [](size_t) { return true; });
+    if (IsEmpty(slot)) continue;
     rows[hits.slots.size()] = rows[i];
     hits.slots.push_back(slot);
   }
   hits.rows.resize(hits.slots.size());
+  if (!is_exact_) CompareKeys(keys, hits);
+}
+
+// The stored keys are gathered first, so that their cache misses overlap.
+void KeyIndex::CompareKeys(Keys keys, Hits& hits) const {
+  std::vector<uint32_t> stored_rows(hits.slots.size());
+  std::ranges::transform(hits.slots, stored_rows.begin(), [&](size_t i) { return key_rows_[i]; });
+  Batch stored = keys_.EmptyCopy();
+  stored.AppendRows(keys_, stored_rows);
+
+  size_t kept = 0;
+  for (size_t i = 0; i < stored.size; ++i) {
+    const uint32_t row = hits.rows[i];
+    const bool is_same = IsSameKey(keys, row, stored, i);
+    const size_t slot = is_same ? hits.slots[i] : Probe(keys, row, hits.hashes[row]);
+    if (!is_same && IsEmpty(slot)) continue;
+    hits.rows[kept] = row;
+    hits.slots[kept++] = slot;
+  }
+  hits.rows.resize(kept);
+  hits.slots.resize(kept);
 }
 
 bool KeyIndex::Assign(size_t slot, uint64_t number) {

@@ -61,6 +61,11 @@ class KeyIndex {
   void Hash(Keys keys, Hits& hits) const;
   // The slot of the key in `row`, or the empty one where it belongs.
   size_t Probe(Keys keys, uint32_t row, uint64_t hash) const;
+  template <typename HoldsKey>
+  size_t Probe(uint64_t hash, HoldsKey holds_key) const;
+  bool IsEmpty(size_t slot) const;
+  // Corrects hits that were found by their hash alone.
+  void CompareKeys(Keys keys, Hits& hits) const;
 
   const std::vector<Part> parts_;
   // Whether equal hashes mean equal keys. If not, the keys are kept to be compared.
