@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 #include <set>
+#include <unordered_set>
 #include <utility>
 
 #include "base/error.h"
@@ -89,14 +90,26 @@ std::optional<std::pair<size_t, size_t>> FindExtremes(const Column& column) {
     return FindExtremes(
         column, [&](size_t a, size_t b) { return column.StringAt(a) < column.StringAt(b); });
   }
-  if (ValueWidth(column.type) == sizeof(int64_t) && !column.type.is_floating()) {
-    const auto numbers = column.values.As<int64_t>();
+  const auto among = [&](auto numbers) {
     return FindExtremes(column, [&](size_t a, size_t b) { return numbers[a] < numbers[b]; });
-  }
+  };
+  const size_t integer_width = column.type.is_floating() ? 0 : ValueWidth(column.type);
+  if (integer_width == sizeof(int32_t)) return among(column.values.As<int32_t>());
+  if (integer_width == sizeof(int64_t)) return among(column.values.As<int64_t>());
   return FindExtremes(column, [&](size_t a, size_t b) {
     return ValueLess()(column.ValueAt(a), column.ValueAt(b));
   });
 }
+
+std::string_view BytesAt(const Column& column, size_t row) {
+  const size_t width = ValueWidth(column.type);
+  if (width == 0) return column.StringAt(row);
+  return AsText(column.values.bytes().subspan(row * width, width));
+}
+
+struct TextHash : std::hash<std::string_view> {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming)
+};
 
 // What one key of the source may be.
 class KeyValues {
@@ -107,8 +120,9 @@ class KeyValues {
       ranges_.emplace_back(column.ValueAt(extremes->first), column.ValueAt(extremes->second));
     }
     for (size_t row = 0; row < column.size && !is_many(); ++row) {
-      const bool repeats = row > 0 && Identical(column, row, column, row - 1);
-      if (!repeats && !column.IsNull(row)) values_.insert(column.ValueAt(row));
+      if (column.IsNull(row) || seen_.contains(BytesAt(column, row))) continue;
+      seen_.emplace(BytesAt(column, row));
+      values_.insert(column.ValueAt(row));
     }
   }
 
@@ -155,6 +169,8 @@ class KeyValues {
 
   bool has_null_ = false;
   std::set<Value, ValueLess> values_;
+  // The bytes of those that were added one by one, which are quicker to look up.
+  std::unordered_set<std::string, TextHash, std::equal_to<>> seen_;
   std::vector<Range> ranges_;  // One for each batch.
 };
 
