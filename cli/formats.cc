@@ -23,22 +23,23 @@ constexpr size_t kBytesPerWrite = 64 << 10;
 
 using Cell = std::optional<std::string_view>;
 
+bool HasCsvSyntax(std::string_view text) {
+  const auto occurs = [&](char c) { return text.find(c) != std::string_view::npos; };
+  return std::ranges::any_of(std::string_view("\",\n\r"), occurs);
+}
+
 // RFC 4180. NULL is nothing and an empty string is "", so the two stay apart.
 void AppendCsvCell(Cell cell, bool on_terminal, std::string& out) {
   if (!cell) return;
-  std::string harmless;
-  if (on_terminal) {
-    harmless = MakeHarmless(*cell, LineBreaks::kKeep);
-    cell = harmless;
-  }
-  const auto is_special = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
-  if (!cell->empty() && std::ranges::none_of(*cell, is_special)) {
+  if (on_terminal) return AppendCsvCell(MakeHarmless(*cell, LineBreaks::kKeep), false, out);
+  if (!cell->empty() && !HasCsvSyntax(*cell)) {
     out += *cell;
     return;
   }
   out += '"';
   for (const char c : *cell) {
-    out.append(c == '"' ? 2 : 1, c);
+    if (c == '"') out += c;
+    out += c;
   }
   out += '"';
 }
@@ -52,10 +53,18 @@ int64_t PrintCsv(const std::vector<Column>& columns, TextRows& rows, BufferedOut
   }
   out.back() = '\n';
 
+  // One search of a batch's column is far quicker than one of each cell.
+  std::vector<uint8_t> is_plain(columns.size());
   int64_t count = 0;
   for (; rows.Next(); ++count) {
     for (size_t i = 0; i < columns.size(); ++i) {
-      AppendCsvCell(rows.Cell(i), on_terminal, out);
+      if (rows.starts_batch()) is_plain[i] = !on_terminal && !HasCsvSyntax(rows.BatchText(i));
+      const Cell cell = rows.Cell(i);
+      if (is_plain[i] && cell && !cell->empty()) {
+        out += *cell;
+      } else {
+        AppendCsvCell(cell, on_terminal, out);
+      }
       out += ',';
     }
     out.back() = '\n';

@@ -1,6 +1,7 @@
 #include "terminal.h"
 
 #include <algorithm>
+#include <array>
 #include <clocale>
 #include <cstdint>
 #include <cwchar>
@@ -85,9 +86,14 @@ std::string MakeHarmless(std::string_view text, LineBreaks line_breaks) {
 }
 
 void AppendJsonString(std::string_view text, std::string& out) {
-  const auto is_plain = [](char byte) {
-    return byte >= 0x20 && byte < 0x7f && byte != '"' && byte != '\\';
-  };
+  static constexpr std::array<bool, 256> kIsPlain = [] {
+    std::array<bool, 256> table{};
+    for (size_t byte = 0x20; byte < 0x7f; ++byte) {
+      table[byte] = byte != '"' && byte != '\\';
+    }
+    return table;
+  }();
+  const auto is_plain = [](unsigned char byte) { return kIsPlain[byte]; };
   out += '"';
   while (true) {
     const size_t plain = std::ranges::find_if_not(text, is_plain) - text.begin();

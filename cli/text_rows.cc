@@ -13,13 +13,6 @@ void Release(ArrowObject& object) {
   object = {};
 }
 
-template <typename Offset>
-std::string_view StringAt(const ArrowArray& array, int64_t index) {
-  const auto* offsets = static_cast<const Offset*>(array.buffers[1]) + index;
-  const auto* bytes = static_cast<const char*>(array.buffers[2]);
-  return {bytes + offsets[0], static_cast<size_t>(offsets[1] - offsets[0])};
-}
-
 }  // namespace
 
 TextRows::TextRows(ArrowArrayStream stream) : stream_(stream) {}
@@ -43,16 +36,12 @@ bool TextRows::Next() {
   return true;
 }
 
-std::optional<std::string_view> TextRows::Cell(size_t column) const {
+std::string_view TextRows::BatchText(size_t column) const {
   const ArrowArray& array = *batch_.children[column];
-  const int64_t index = batch_.offset + array.offset + row_;
-  const auto* validity = static_cast<const uint8_t*>(array.buffers[0]);
-  if (validity != nullptr && ((validity[index / 8] >> (index % 8)) & 1) == 0) return std::nullopt;
-
-  const std::string_view format = schema_.children[column]->format;
-  if (format == "u") return StringAt<int32_t>(array, index);
-  if (format == "U") return StringAt<int64_t>(array, index);
-  throw Error("INTERNAL_ERROR", "A text column has the Arrow format " + std::string(format) + ".");
+  const auto* offsets =
+      static_cast<const int32_t*>(array.buffers[1]) + batch_.offset + array.offset;
+  const auto* bytes = static_cast<const char*>(array.buffers[2]);
+  return {bytes + offsets[0], bytes + offsets[batch_.length]};
 }
 
 void TextRows::ThrowFailure() {

@@ -1,7 +1,9 @@
 #include "base/datetime_text.h"
 
+#include <cstdlib>
+
 #include "base/calendar.h"
-#include "base/error.h"
+#include "base/digits.h"
 #include "base/number_text.h"
 #include "base/text_cursor.h"
 
@@ -38,6 +40,33 @@ bool TakeTime(TextCursor& cursor, TimestampText& timestamp) {
   if (cursor.Take('.')) timestamp.time_of_day += FractionToMicros(cursor.TakeDigits());
   timestamp.zone_id = TrimBlanks(cursor.rest());
   return true;
+}
+
+// With room for a sign, and for any year.
+constexpr size_t kLongestMoment = 40;
+
+// These write at `out`, and return the end.
+
+char* WriteField(char separator, int64_t number, size_t width, char* out) {
+  *out = separator;
+  return WriteDigits(number, width, out + 1);
+}
+
+char* WriteDate(int64_t days, char* out) {
+  const CivilDate date = ToCivilDate(days);
+  if (date.year < 0 || date.year > 9999) *out++ = date.year < 0 ? '-' : '+';
+  out = WriteDigits(std::abs(int64_t{date.year}), 4, out);
+  out = WriteField('-', date.month, 2, out);
+  return WriteField('-', date.day, 2, out);
+}
+
+char* WriteFraction(int64_t micros, char* out) {
+  if (micros == 0) return out;
+  out = WriteField('.', micros, 6, out);
+  while (out[-1] == '0') {
+    --out;
+  }
+  return out;
 }
 
 }  // namespace
@@ -80,24 +109,24 @@ std::optional<TimestampText> ParseTimestamp(std::string_view text) {
 }
 
 std::string SpellDate(int64_t days) {
-  const CivilDate date = ToCivilDate(days);
-  const std::string_view sign = date.year < 0 ? "-" : date.year > 9999 ? "+" : "";
-  return Format("{}{:04}-{:02}-{:02}", sign, std::abs(date.year), date.month, date.day);
+  char text[kLongestMoment];
+  return {text, WriteDate(days, text)};
 }
 
 std::string SpellTimestamp(int64_t local) {
   const int64_t micros = FloorModulo(local, kMicrosPerDay);
   const int64_t seconds = micros / kMicrosPerSecond;
-  return Format("{} {:02}:{:02}:{:02}{}", SpellDate(FloorDivide(local, kMicrosPerDay)),
-                seconds / 3600, seconds / 60 % 60, seconds % 60,
-                SpellFraction(micros % kMicrosPerSecond));
+  char text[kLongestMoment];
+  char* end = WriteDate(FloorDivide(local, kMicrosPerDay), text);
+  end = WriteField(' ', seconds / 3600, 2, end);
+  end = WriteField(':', seconds / 60 % 60, 2, end);
+  end = WriteField(':', seconds % 60, 2, end);
+  return {text, WriteFraction(micros % kMicrosPerSecond, end)};
 }
 
 std::string SpellFraction(int64_t micros) {
-  if (micros == 0) return "";
-  std::string text = Format(".{:06}", micros);
-  text.erase(text.find_last_not_of('0') + 1);
-  return text;
+  char text[kLongestMoment];
+  return {text, WriteFraction(micros, text)};
 }
 
 }  // namespace bayou

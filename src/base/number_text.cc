@@ -1,6 +1,7 @@
 #include "base/number_text.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -58,36 +59,43 @@ std::optional<Real> ParseReal(std::string_view text) {
   return magnitude;
 }
 
+// Holds any float or double in the forms that are asked of to_chars.
+using RealBuffer = std::array<char, 32>;
+
+// The fewest digits that read back as `number`, in the form "1.25e+07".
 template <typename Real>
-BigDecimal ShortestDecimal(Real number) {
-  char buffer[32];
+std::string_view ShortestScientific(Real number, RealBuffer& buffer) {
   const auto spell = [&](auto... precision) {
     constexpr auto kFormat = std::chars_format::scientific;
-    const char* end = std::to_chars(buffer, std::end(buffer), number, kFormat, precision...).ptr;
-    return *BigDecimal::Parse({buffer, end});
+    const char* end =
+        std::to_chars(buffer.begin(), buffer.end(), number, kFormat, precision...).ptr;
+    return std::string_view(buffer.data(), end);
   };
-  BigDecimal shortest = spell();
+  const std::string_view shortest = spell();
   // Java gives at least two digits, and among the least numbers the second is not always 0.
-  if (shortest.digits.size() == 1 && std::fpclassify(number) == FP_SUBNORMAL) return spell(1);
-  return shortest;
+  const bool is_short = shortest.find('.') == std::string_view::npos;
+  return is_short && std::fpclassify(number) == FP_SUBNORMAL ? spell(1) : shortest;
 }
 
 template <typename Real>
 std::string SpellReal(Real number) {
   if (std::isnan(number)) return "NaN";
-  std::string text = std::signbit(number) ? "-" : "";
-  if (std::isinf(number)) return text + "Infinity";
-  if (number == 0) return text + "0.0";
+  if (std::isinf(number)) return number < 0 ? "-Infinity" : "Infinity";
 
-  const BigDecimal decimal = ShortestDecimal(number);
-  const int64_t exponent = std::ssize(decimal.digits) - decimal.scale - 1;
-  if (exponent >= -3 && exponent < 7) {
-    text += exponent < 0 ? "0" : decimal.WholeDigits();
-    return text + "." + decimal.FractionDigits(std::max<int64_t>(decimal.scale, 1));
+  RealBuffer buffer;
+  const Real magnitude = std::abs(number);
+  if (magnitude == 0 || (magnitude >= Real{1e-3} && magnitude < Real{1e7})) {
+    char* end = std::to_chars(buffer.begin(), buffer.end(), number, std::chars_format::fixed).ptr;
+    if (std::trunc(number) == number) end = std::copy_n(".0", 2, end);
+    return {buffer.data(), end};
   }
-  text += decimal.digits.substr(0, 1) + ".";
-  text += decimal.digits.size() == 1 ? "0" : decimal.digits.substr(1);
-  return text + "E" + std::to_string(exponent);
+
+  const std::string_view scientific = ShortestScientific(number, buffer);
+  const size_t mark = scientific.find('e');
+  std::string text(scientific.substr(0, mark));
+  text += text.find('.') == std::string::npos ? ".0E" : "E";
+  text += std::to_string(*ParseInteger(scientific.substr(mark + 1)));
+  return text;
 }
 
 void Increment(std::string& digits) {
@@ -170,7 +178,10 @@ std::optional<BigDecimal> BigDecimal::Parse(std::string_view text) {
   return number;
 }
 
-BigDecimal BigDecimal::FromDouble(double number) { return ShortestDecimal(number); }
+BigDecimal BigDecimal::FromDouble(double number) {
+  RealBuffer buffer;
+  return *Parse(ShortestScientific(number, buffer));
+}
 
 BigDecimal BigDecimal::FromUnscaled(Int128 unscaled, int scale) {
   return *Parse(SpellDecimal(unscaled, scale));

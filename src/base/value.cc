@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/digits.h"
+
 namespace bayou {
 
 std::weak_ordering Compare(const Value& left, const Value& right) {
@@ -16,16 +18,26 @@ std::weak_ordering Compare(const Value& left, const Value& right) {
 }
 
 std::string SpellDecimal(Int128 unscaled, int scale) {
-  UInt128 rest = unscaled < 0 ? -static_cast<UInt128>(unscaled) : unscaled;
-  std::string text;
-  for (int digits = 0; rest != 0 || digits <= scale; ++digits) {
-    if (digits == scale && scale > 0) text += '.';
-    text += static_cast<char>('0' + rest % 10);
-    rest /= 10;
+  // Dividing 128 bits is slow, so the digits come in at most two runs that each fit in 64.
+  constexpr int kLowDigits = 19;
+  constexpr UInt128 kLowLimit = PowerOfTen(kLowDigits);
+  const UInt128 magnitude = unscaled < 0 ? -static_cast<UInt128>(unscaled) : unscaled;
+
+  char text[2 * kMaxDigits + 2];
+  char* end = text;
+  if (unscaled < 0) *end++ = '-';
+  if (magnitude < kLowLimit) {
+    end = WriteDigits(static_cast<uint64_t>(magnitude), scale + 1, end);
+  } else {
+    const int high_digits = std::max(scale + 1 - kLowDigits, 0);
+    end = WriteDigits(static_cast<uint64_t>(magnitude / kLowLimit), high_digits, end);
+    end = WriteDigits(static_cast<uint64_t>(magnitude % kLowLimit), kLowDigits, end);
   }
-  if (unscaled < 0) text += '-';
-  std::ranges::reverse(text);
-  return text;
+  if (scale == 0) return {text, end};
+
+  std::copy_backward(end - scale, end, end + 1);
+  end[-scale] = '.';
+  return {text, end + 1};
 }
 
 }  // namespace bayou

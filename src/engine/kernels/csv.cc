@@ -3,6 +3,7 @@
 #include "engine/kernels/csv.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/datetime_text.h"
 #include "base/text.h"
@@ -65,33 +66,78 @@ std::string SpellBytes(std::string_view bytes) {
   return "[" + Join(digits, " ") + "]";
 }
 
-std::string SpellField(Cell value, const TextOptions& options, Row& row) {
-  if (value.is_null()) return options.null_text;
-  const bool is_moment =
-      value.type().id() >= TypeId::kDate && value.type().id() <= TypeId::kTimestampNtz;
-  std::string whole = is_moment ? options.SpellMoment(value, row) : Spell(value, row);
-  if (value.type() == TypeId::kBinary) whole = SpellBytes(value.text());
-  const std::string_view text = TrimBlanks(whole);
-  const bool is_plain =
-      text.find(options.separator) == std::string_view::npos &&
-      text.find_first_of(std::string{options.quote, '\n', '\r'}) == std::string_view::npos;
-  if (is_plain && !text.empty()) return std::string(text);
-
-  std::string quoted(1, options.quote);
-  for (const char c : text) {
-    if (c == options.quote || c == options.escape) quoted += options.escape;
-    quoted += c;
+// Spells the first argument, row after row.
+class CsvWriter {
+ public:
+  explicit CsvWriter(Row& row) : row_(row), options_(TextOptions::Of(row)) {
+    for (const char c : {options_.separator[0], options_.quote, '\n', '\r'}) {
+      is_suspect_[static_cast<unsigned char>(c)] = true;
+    }
   }
-  return quoted + options.quote;
-}
+
+  // Valid until the next call.
+  std::string_view Write() {
+    const Cell fields = row_[0];
+    const size_t count = fields.type().fields().size();
+    line_.clear();
+    for (size_t i = 0; i < count; ++i) {
+      if (i > 0) AppendSeparator();
+      AppendField(fields.field(i));
+    }
+    return line_;
+  }
+
+ private:
+  void AppendSeparator() {
+    for (const char c : options_.separator) {
+      line_ += c;
+    }
+  }
+
+  void AppendField(Cell value) {
+    if (value.is_null()) {
+      line_ += options_.null_text;
+    } else if (value.type().id() == TypeId::kString) {
+      AppendText(value.text());
+    } else if (value.type().id() == TypeId::kBinary) {
+      AppendText(SpellBytes(value.text()));
+    } else {
+      spelled_.clear();
+      options_.Append(value, row_, spelled_);
+      AppendText(spelled_);
+    }
+  }
+
+  bool NeedsQuotes(std::string_view text) const {
+    const auto is_suspect = [&](unsigned char c) { return is_suspect_[c]; };
+    if (std::ranges::none_of(text, is_suspect)) return text.empty();
+    return text.find(options_.separator) != std::string_view::npos ||
+           text.find_first_of(std::string{options_.quote, '\n', '\r'}) != std::string_view::npos;
+  }
+
+  void AppendText(std::string_view whole) {
+    const std::string_view text = TrimBlanks(whole);
+    if (!NeedsQuotes(text)) {
+      line_ += text;
+      return;
+    }
+    line_ += options_.quote;
+    for (const char c : text) {
+      if (c == options_.quote || c == options_.escape) line_ += options_.escape;
+      line_ += c;
+    }
+    line_ += options_.quote;
+  }
+
+  Row& row_;
+  TextOptions options_;
+  std::array<bool, 256> is_suspect_{};  // The bytes without which no text needs quotes.
+  std::string line_;
+  std::string spelled_;
+};
 
 void ToCsv(Row& row) {
-  const TextOptions& options = TextOptions::Of(row);
-  std::vector<std::string> fields;
-  for (size_t i = 0; i < row[0].type().fields().size(); ++i) {
-    fields.push_back(SpellField(row[0].field(i), options, row));
-  }
-  row.result().SetText(Join(fields, options.separator));
+  row.result().SetText(row.Prepared<CsvWriter>("", [&] { return CsvWriter(row); }).Write());
 }
 
 constexpr Kernel kKernels[] = {

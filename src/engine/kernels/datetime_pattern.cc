@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "base/calendar.h"
+#include "base/digits.h"
 #include "base/text_cursor.h"
 #include "engine/kernels/row.h"
 
@@ -56,9 +57,15 @@ std::string TakeQuoted(TextCursor& cursor, std::string_view pattern) {
   return text;
 }
 
+void AppendPadded(int64_t number, size_t width, std::string& text) {
+  char digits[kMaxDigits];
+  text += std::string_view(digits, WriteDigits(number, width, digits));
+}
+
 std::string Padded(int64_t number, size_t width) {
-  std::string digits = std::to_string(number);
-  return digits.size() >= width ? digits : digits.insert(0, width - digits.size(), '0');
+  std::string digits;
+  AppendPadded(number, width, digits);
+  return digits;
 }
 
 // "+05", "+0530", "+05:30", and the last two with any seconds, for counts from 1 to 5.
@@ -93,10 +100,11 @@ std::string SpellZone(char letter, size_t count, int64_t offset, const std::stri
   return SpellOffset(offset, letter == 'Z' && count < 5 ? 2 : count);
 }
 
-std::string SpellYear(int64_t year, size_t count) {
-  if (count == 2) return Padded(std::abs(year) % 100, 2);
-  const std::string digits = Padded(std::abs(year), count);
-  return (year < 0 ? "-" : count >= 4 && digits.size() > count ? "+" : "") + digits;
+void AppendYear(int64_t year, size_t count, std::string& text) {
+  if (count == 2) return AppendPadded(std::abs(year) % 100, 2, text);
+  if (year < 0) text += '-';
+  if (count >= 4 && year >= PowerOfTen(static_cast<int>(count))) text += '+';
+  AppendPadded(std::abs(year), count, text);
 }
 
 std::string SpellQuarter(int quarter, size_t count) {
@@ -110,51 +118,60 @@ struct Moment {
   CivilDate date;
   int64_t micros = 0;
   int64_t offset = 0;
-  // With an era, the years before 1 count backwards from 1.
-  bool has_era = false;
 };
 
-std::string SpellItem(char letter, size_t count, const Moment& moment, const std::string& zone_id) {
+// Empty unless the item is a number that is padded to `count` digits.
+std::optional<int64_t> NumberOf(char letter, size_t count, const Moment& moment) {
   const CivilDate& date = moment.date;
   const int64_t seconds = moment.micros / kMicrosPerSecond;
   const int64_t hour = seconds / 3600;
   switch (letter) {
+    case 'M':
+    case 'L':
+      return count < 3 ? std::optional<int64_t>(date.month) : std::nullopt;
+    case 'D':
+      return moment.days - DaysSinceEpoch({date.year, 1, 1}) + 1;
+    case 'd':
+      return date.day;
+    case 'F':
+      return (date.day - 1) % 7 + 1;
+    case 'H':
+      return hour;
+    case 'k':
+      return (hour + 23) % 24 + 1;
+    case 'K':
+      return hour % 12;
+    case 'h':
+      return (hour + 11) % 12 + 1;
+    case 'm':
+      return seconds / 60 % 60;
+    case 's':
+      return seconds % 60;
+    case 'S':
+      return moment.micros % kMicrosPerSecond * 1000 /
+             static_cast<int64_t>(PowerOfTen(9 - static_cast<int>(count)));
+    default:
+      return std::nullopt;
+  }
+}
+
+std::string WordsOf(char letter, size_t count, const Moment& moment, const std::string& zone_id) {
+  const CivilDate& date = moment.date;
+  switch (letter) {
     case 'G':
       return date.year > 0 ? (count < 4 ? "AD" : "Anno Domini")
                            : (count < 4 ? "BC" : "Before Christ");
-    case 'y':
-      return SpellYear(moment.has_era && date.year < 1 ? 1 - date.year : date.year, count);
     case 'Q':
     case 'q':
       return SpellQuarter((date.month + 2) / 3, count);
     case 'M':
     case 'L':
-      return count < 3 ? Padded(date.month, count) : std::string(MonthName(date.month, count == 4));
-    case 'D':
-      return Padded(moment.days - DaysSinceEpoch({date.year, 1, 1}) + 1, count);
-    case 'd':
-      return Padded(date.day, count);
-    case 'F':
-      return Padded((date.day - 1) % 7 + 1, count);
+      return std::string(MonthName(date.month, count == 4));
     case 'E':
       return std::string(
           WeekdayName(static_cast<int>(FloorModulo(moment.days + 3, 7)), count == 4));
     case 'a':
-      return hour < 12 ? "AM" : "PM";
-    case 'H':
-      return Padded(hour, count);
-    case 'k':
-      return Padded((hour + 23) % 24 + 1, count);
-    case 'K':
-      return Padded(hour % 12, count);
-    case 'h':
-      return Padded((hour + 11) % 12 + 1, count);
-    case 'm':
-      return Padded(seconds / 60 % 60, count);
-    case 's':
-      return Padded(seconds % 60, count);
-    case 'S':
-      return Padded(moment.micros % kMicrosPerSecond * 1000, 9).substr(0, count);
+      return moment.micros < kMicrosPerDay / 2 ? "AM" : "PM";
     default:
       return SpellZone(letter, count, moment.offset, zone_id);
   }
@@ -183,6 +200,7 @@ DatetimePattern::DatetimePattern(std::string_view pattern) : pattern_(pattern) {
     if (std::isalpha(static_cast<unsigned char>(next))) {
       items_.push_back({next, cursor.TakeWhile({&next, 1}).size()});
       CheckLetters(next, items_.back().count, pattern);
+      has_era_ |= next == 'G';
     } else if (cursor.Take('\'')) {
       items_.push_back({.text = TakeQuoted(cursor, pattern)});
     } else if (cursor.Take('[') || cursor.Take(']')) {
@@ -207,7 +225,8 @@ void DatetimePattern::CheckParsable() const {
   }
 }
 
-std::string DatetimePattern::Spell(int64_t value, const DataType& type, Row& row) const {
+void DatetimePattern::Append(int64_t value, const DataType& type, Row& row,
+                             std::string& text) const {
   Moment moment{.days = value};
   if (type.id() != TypeId::kDate) {
     moment.offset = row.ZoneOf(type).OffsetAt(value);
@@ -215,15 +234,20 @@ std::string DatetimePattern::Spell(int64_t value, const DataType& type, Row& row
     moment.micros = FloorModulo(value + moment.offset, kMicrosPerDay);
   }
   moment.date = ToCivilDate(moment.days);
-  for (const Item& item : items_) {
-    moment.has_era |= item.letter == 'G';
-  }
+  // With an era, the years before 1 count backwards from 1.
+  const int64_t year = has_era_ && moment.date.year < 1 ? 1 - moment.date.year : moment.date.year;
 
-  std::string text;
   for (const Item& item : items_) {
-    text += item.count == 0 ? item.text : SpellItem(item.letter, item.count, moment, row.zone_id());
+    if (item.count == 0) {
+      text += item.text;
+    } else if (item.letter == 'y') {
+      AppendYear(year, item.count, text);
+    } else if (const std::optional<int64_t> number = NumberOf(item.letter, item.count, moment)) {
+      AppendPadded(*number, item.count, text);
+    } else {
+      text += WordsOf(item.letter, item.count, moment, row.zone_id());
+    }
   }
-  return text;
 }
 
 }  // namespace bayou::engine

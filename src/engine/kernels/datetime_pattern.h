@@ -25,8 +25,8 @@ class DatetimePattern {
   // Throws for a pattern that Spark rejects.
   explicit DatetimePattern(std::string_view pattern);
 
-  // A date, a TIMESTAMP in the session's zone, or a TIMESTAMP_NTZ.
-  std::string Spell(int64_t value, const DataType& type, Row& row) const;
+  // Spells a date, a TIMESTAMP in the session's zone, or a TIMESTAMP_NTZ.
+  void Append(int64_t value, const DataType& type, Row& row, std::string& text) const;
   // Empty unless all of `text` fits the pattern and names a real moment.
   std::optional<int64_t> Parse(std::string_view text, const DataType& type, Row& row) const;
 
@@ -36,6 +36,7 @@ class DatetimePattern {
  private:
   std::string pattern_;
   std::vector<Item> items_;
+  bool has_era_ = false;
 };
 
 // In English. Months count from 1, and weekdays from Monday as 0.

@@ -19,8 +19,9 @@ namespace bayou::engine {
 namespace {
 
 void DateFormat(Row& row) {
-  row.result().SetText(
-      row.Prepared<DatetimePattern>(row[1].text()).Spell(row[0].integer(), row[0].type(), row));
+  std::string text;
+  row.Prepared<DatetimePattern>(row[1].text()).Append(row[0].integer(), row[0].type(), row, text);
+  row.result().SetText(text);
 }
 
 void ParseByPattern(Row& row) {

@@ -1,5 +1,7 @@
 #include "engine/kernels/json_tree.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <simdjson.h>
@@ -116,10 +118,21 @@ class TreeReader {
   const bool allows_special_numbers_;
 };
 
+bool NeedsEscape(char c) {
+  static constexpr std::array<bool, 256> kNeedsEscape = [] {
+    std::array<bool, 256> table{};
+    std::fill_n(table.begin(), ' ', true);
+    table['"'] = true;
+    table['\\'] = true;
+    return table;
+  }();
+  return kNeedsEscape[static_cast<unsigned char>(c)];
+}
+
 void AppendEscaped(char c, std::string& text) {
   constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";
   constexpr std::string_view kLetters = "\"\\bfnrt";
-  if (static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\') {
+  if (!NeedsEscape(c)) {
     text += c;
   } else if (const size_t known = kEscaped.find(c); known != std::string_view::npos) {
     text += {'\\', kLetters[known]};
@@ -163,16 +176,19 @@ void Standardize(std::string_view text, std::string& out) {
 
 void AppendJson(const Json& json, std::string& text) {
   if (json.kind == Json::Kind::kString) {
-    text += QuoteLikeJackson(json.text);
+    AppendJsonString(json.text, text);
   } else if (json.kind == Json::Kind::kNumber && !json.is_integer()) {
     const double number = *ParseDouble(json.text);
-    text += std::isfinite(number) ? SpellDouble(number) : QuoteLikeJackson(SpellDouble(number));
+    text += std::isfinite(number) ? SpellDouble(number) : '"' + SpellDouble(number) + '"';
   } else if (json.kind == Json::Kind::kArray || json.kind == Json::Kind::kObject) {
     const bool is_object = json.kind == Json::Kind::kObject;
     text += is_object ? '{' : '[';
     for (const Json& child : json.children) {
       if (&child != json.children.data()) text += ',';
-      if (is_object) text += QuoteLikeJackson(child.key) + ':';
+      if (is_object) {
+        AppendJsonString(child.key, text);
+        text += ':';
+      }
       AppendJson(child, text);
     }
     text += is_object ? '}' : ']';
@@ -191,12 +207,17 @@ std::string Json::ToString() const {
 
 std::string Json::ToText() const { return kind == Kind::kString ? std::string(text) : ToString(); }
 
-std::string QuoteLikeJackson(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    AppendEscaped(c, quoted);
+void AppendJsonString(std::string_view text, std::string& out) {
+  out += '"';
+  while (true) {
+    const auto special = std::ranges::find_if(text, [](char c) { return NeedsEscape(c); });
+    const size_t plain = special - text.begin();
+    out.append(text.data(), plain);
+    if (plain == text.size()) break;
+    AppendEscaped(*special, out);
+    text.remove_prefix(plain + 1);
   }
-  return quoted + '"';
+  out += '"';
 }
 
 struct JsonParser::Simdjson {

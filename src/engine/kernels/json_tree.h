@@ -30,8 +30,8 @@ struct Json {
   std::string ToText() const;
 };
 
-// `text` in quotes, escaped as Jackson does.
-std::string QuoteLikeJackson(std::string_view text);
+// Appends `text` in quotes, escaped as Jackson does.
+void AppendJsonString(std::string_view text, std::string& out);
 
 class JsonParser {
  public:

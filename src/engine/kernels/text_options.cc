@@ -1,6 +1,5 @@
 #include "engine/kernels/text_options.h"
 
-#include "base/datetime_text.h"
 #include "base/text.h"
 #include "engine/kernels/cast.h"
 #include "engine/kernels/row.h"
@@ -35,9 +34,9 @@ void TextOptions::Set(std::string_view written, std::string_view value) {
 
 const DatetimePattern* TextOptions::PatternFor(const DataType& type) const {
   const std::optional<DatetimePattern>* pattern = nullptr;
-  if (type == TypeId::kDate) pattern = &date_pattern;
-  if (type == TypeId::kTimestamp) pattern = &timestamp_pattern;
-  if (type == TypeId::kTimestampNtz) pattern = &ntz_pattern;
+  if (type.id() == TypeId::kDate) pattern = &date_pattern;
+  if (type.id() == TypeId::kTimestamp) pattern = &timestamp_pattern;
+  if (type.id() == TypeId::kTimestampNtz) pattern = &ntz_pattern;
   return pattern && *pattern ? &**pattern : nullptr;
 }
 
@@ -51,15 +50,13 @@ const TextOptions& TextOptions::Of(Row& row) {
   });
 }
 
-std::string TextOptions::SpellMoment(Cell moment, Row& row) const {
-  const DatetimePattern* pattern = PatternFor(moment.type());
-  if (!pattern && moment.type() == TypeId::kDate) return SpellDate(moment.integer());
-  if (!pattern) {
-    pattern = &row.Prepared<DatetimePattern>(moment.type() == TypeId::kTimestamp
-                                                 ? "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"
-                                                 : "yyyy-MM-dd'T'HH:mm:ss.SSS");
-  }
-  return pattern->Spell(moment.integer(), moment.type(), row);
+void TextOptions::Append(Cell value, Row& row, std::string& text) const {
+  const DataType& type = value.type();
+  const DatetimePattern* pattern = PatternFor(type);
+  if (!pattern && type.id() == TypeId::kTimestamp) pattern = &iso_timestamp;
+  if (!pattern && type.id() == TypeId::kTimestampNtz) pattern = &iso_ntz;
+  if (pattern) return pattern->Append(value.integer(), type, row, text);
+  text += Spell(value, row);
 }
 
 void TextOptions::HandleMalformed(Row& row) const {

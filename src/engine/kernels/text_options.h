@@ -18,8 +18,9 @@ struct TextOptions {
   // Null unless an option gives a pattern for `type`.
   const DatetimePattern* PatternFor(const DataType& type) const;
 
-  // A date or a timestamp, by its pattern or else in ISO form.
-  std::string SpellMoment(Cell moment, Row& row) const;
+  // Appends a date or a timestamp by its pattern or else in ISO form, and any other value as a cast
+  // spells it.
+  void Append(Cell value, Row& row, std::string& text) const;
   // Any primitive that Spark reads from text: by its pattern, or else as a cast does. Returns
   // whether `text` is valid.
   bool Read(std::string_view text, Target target, Row& row) const;
@@ -34,6 +35,9 @@ struct TextOptions {
   std::optional<DatetimePattern> date_pattern;
   std::optional<DatetimePattern> timestamp_pattern;
   std::optional<DatetimePattern> ntz_pattern;
+  // For writing, where no pattern is given.
+  DatetimePattern iso_timestamp{"yyyy-MM-dd'T'HH:mm:ss.SSSXXX"};
+  DatetimePattern iso_ntz{"yyyy-MM-dd'T'HH:mm:ss.SSS"};
   std::string separator = ",";
   std::string null_text;
   char quote = '"';

@@ -77,7 +77,11 @@ Scratch DecimalOf(std::string_view bytes) {
 
 std::string ScalarToJson(Cell value, const TimeZone& zone) {
   const DataType& type = value.type();
-  if (type == TypeId::kString) return QuoteLikeJackson(value.text());
+  if (type == TypeId::kString) {
+    std::string quoted;
+    AppendJsonString(value.text(), quoted);
+    return quoted;
+  }
   if (type == TypeId::kBinary) return '"' + ToBase64(value.text()) + '"';
   if (type == TypeId::kTimestamp) {
     const int64_t minutes = zone.OffsetAt(value.integer()) / (60 * kMicrosPerSecond);
@@ -199,7 +203,10 @@ std::string Variant::ToJson(const TimeZone& zone) const {
   const std::vector<Variant> parts = Parts();
   for (size_t i = 0; i < parts.size(); ++i) {
     if (i > 0) text += ',';
-    if (is_object()) text += QuoteLikeJackson(key(i)) + ':';
+    if (is_object()) {
+      AppendJsonString(key(i), text);
+      text += ':';
+    }
     text += parts[i].ToJson(zone);
   }
   return text + (is_object() ? '}' : ']');
