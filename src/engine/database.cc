@@ -1,5 +1,6 @@
 #include "engine/database.h"
 
+#include <algorithm>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -107,6 +108,14 @@ class RunningQuery {
   duckdb::Connection connection_;
 };
 
+// Rows come in order, so a thread on a later part goes on only while its rows have room to wait.
+size_t StreamBufferBytes(const DatabaseLimits& limits) {
+  constexpr size_t kBytesPerThread = 16 << 20;
+  constexpr int kMostThreads = 8;
+  return std::min(kBytesPerThread * std::min(limits.threads, kMostThreads),
+                  limits.memory_bytes / 16);
+}
+
 class RowStream {
  public:
   RowStream(std::shared_ptr<Database::Instance> instance, Query query,
@@ -114,7 +123,10 @@ class RowStream {
       : instance_(std::move(instance)),
         query_(std::move(query)),
         workers_(std::move(workers)),
-        running_(*instance_, query_, *workers_) {}
+        running_(*instance_, query_, *workers_) {
+    running_.connection().context->config.max_streaming_buffer_size =
+        StreamBufferBytes(instance_->limits);
+  }
 
   std::shared_ptr<const Batch> Next() {
     if (!stream_) {
