@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <deque>
 #include <string>
 #include <utility>
@@ -112,13 +113,25 @@ ArrowSchema ExportField(const Field& field) {
           .private_data = owner.release()};
 }
 
+// Bit i is set if byte i of `bytes`, which is little-endian, is not zero.
+uint8_t PackWord(uint64_t bytes) {
+  constexpr uint64_t kLowBits = 0x7f7f'7f7f'7f7f'7f7f;
+  const uint64_t ones = ((((bytes & kLowBits) + kLowBits) | bytes) & ~kLowBits) >> 7;
+  return ones * 0x0102'0408'1020'4080 >> 56;
+}
+
 // A bit for each byte: set where the byte is non-zero, or zero if `inverted`.
 Buffer PackBits(Bytes flags, bool inverted) {
   Buffer bits((flags.size() + 7) / 8);
-  std::ranges::fill(bits.As<uint8_t>(), 0);
-  for (size_t i = 0; i < flags.size(); ++i) {
-    bits.data()[i / 8] |= ((flags[i] != 0) != inverted ? 1 : 0) << (i % 8);
+  const auto pack = [&](size_t index, size_t count) {
+    uint64_t word = 0;
+    std::memcpy(&word, flags.data() + index * 8, count);
+    bits.data()[index] = PackWord(word) ^ (inverted ? (1U << count) - 1 : 0);
+  };
+  for (size_t i = 0; i < flags.size() / 8; ++i) {
+    pack(i, 8);
   }
+  if (flags.size() % 8 != 0) pack(flags.size() / 8, flags.size() % 8);
   return bits;
 }
 

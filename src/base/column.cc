@@ -131,7 +131,17 @@ Column Column::Repeat(const DataType& type, const Value& value, size_t count) {
   return column;
 }
 
-size_t Column::CountNulls() const { return std::ranges::count(nulls.bytes(), 1); }
+size_t Column::CountNulls() const {
+  // The product has the sum of eight flags in its highest byte.
+  const size_t whole = nulls.size() / 8 * 8;
+  size_t count = std::ranges::count(nulls.bytes().subspan(whole), 1);
+  for (size_t i = 0; i < whole; i += 8) {
+    uint64_t flags = 0;
+    std::memcpy(&flags, nulls.data() + i, sizeof(flags));
+    count += flags * 0x0101'0101'0101'0101 >> 56;
+  }
+  return count;
+}
 
 Value Column::ValueAt(size_t row) const {
   if (IsNull(row)) return {};
