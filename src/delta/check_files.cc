@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <type_traits>
 #include <unordered_set>
 #include <utility>
 
@@ -23,16 +24,51 @@ constexpr int64_t kRowsAtOnce = 1 << 16;
 // What the live rows of one file hold in one primitive field. NaN is left out of the bounds, since
 // writers disagree about it.
 struct Leaf {
-  void Add(Value value) {
-    if (IsNull(value)) {
-      ++null_count;
-      return;
-    }
+  void Add(const Column& column) {
+    const size_t nulls = column.CountNulls();
+    null_count += static_cast<int64_t>(nulls);
+    if (nulls == column.size) return;
     has_value = true;
-    const double* number = std::get_if<double>(&value);
-    if (number != nullptr && std::isnan(*number)) return;
-    if (IsNull(min) || Compare(value, min) < 0) min = value;
-    if (Compare(value, max) > 0) max = std::move(value);
+
+    if (column.type == TypeId::kFloat) return AddNumbers<float>(column);
+    if (column.type == TypeId::kDouble) return AddNumbers<double>(column);
+    switch (ValueWidth(column.type)) {
+      case sizeof(int8_t):
+        return AddNumbers<int8_t>(column);
+      case sizeof(int16_t):
+        return AddNumbers<int16_t>(column);
+      case sizeof(int32_t):
+        return AddNumbers<int32_t>(column);
+      case sizeof(int64_t):
+        return AddNumbers<int64_t>(column);
+      case sizeof(Int128):
+        return AddNumbers<Int128>(column);
+      default:
+        return AddBounds(column, [&](size_t row) { return column.StringAt(row); });
+    }
+  }
+
+  template <typename Number>
+  void AddNumbers(const Column& column) {
+    AddBounds(column, [numbers = column.values.As<Number>()](size_t row) { return numbers[row]; });
+  }
+
+  template <typename ValueOf>
+  void AddBounds(const Column& column, const ValueOf& value_of) {
+    std::optional<size_t> least;
+    std::optional<size_t> greatest;
+    for (size_t row = 0; row < column.size; ++row) {
+      if (column.IsNull(row)) continue;
+      const auto value = value_of(row);
+      if constexpr (std::is_floating_point_v<decltype(value)>) {
+        if (std::isnan(value)) continue;
+      }
+      if (!least || value < value_of(*least)) least = row;
+      if (!greatest || value > value_of(*greatest)) greatest = row;
+    }
+    if (!least || !greatest) return;
+    if (IsNull(min) || Compare(column.ValueAt(*least), min) < 0) min = column.ValueAt(*least);
+    if (Compare(column.ValueAt(*greatest), max) > 0) max = column.ValueAt(*greatest);
   }
 
   std::vector<size_t> positions;  // In the table's schema.
@@ -50,6 +86,18 @@ void FindLeaves(const Field& field, std::vector<size_t> positions, std::vector<L
     FindLeaves(member, positions, leaves);
     ++positions.back();
   }
+}
+
+// `rows` without those that are `deleted`. They start at row `first` of their file.
+Batch LiveRows(Batch rows, int64_t first, const RowSet& deleted) {
+  if (deleted.empty()) return rows;
+  std::vector<uint32_t> positions;
+  for (uint32_t row = 0; row < rows.size; ++row) {
+    if (!deleted.Contains(first + row)) positions.push_back(row);
+  }
+  Batch live = rows.EmptyCopy();
+  live.AppendRows(rows, positions);
+  return live;
 }
 
 // Compares the statistics of one file with its rows.
@@ -86,15 +134,14 @@ class StatisticsCheck {
       const parquet::RowRange rows = reader.row_groups()[group];
       for (int64_t done = 0; done < rows.count; done += kRowsAtOnce) {
         const int64_t first = rows.first + done;
-        const Batch batch = reader.Read({field}, {first, std::min(kRowsAtOnce, rows.count - done)});
+        const int64_t count = std::min(kRowsAtOnce, rows.count - done);
+        const Batch batch = LiveRows(reader.Read({field}, {first, count}), first, deleted);
         for (Leaf& leaf : leaves) {
           const Column* column = &batch.columns[0];
           for (const size_t member : std::span(leaf.positions).subspan(1)) {
             column = &column->children[member];
           }
-          for (size_t row = 0; row < column->size; ++row) {
-            if (deleted.empty() || !deleted.Contains(first + row)) leaf.Add(column->ValueAt(row));
-          }
+          leaf.Add(*column);
         }
       }
     }
