@@ -23,14 +23,8 @@ void RemoveRows(std::span<const uint32_t> hidden, Batch& rows) {
 }
 
 void DrainPart(PartReader& reader, size_t part, Batch& rows, Sink& sink, Workers& workers) {
-  while (const size_t count = reader.Next()) {
+  while (ReadWindow(reader, rows)) {
     workers.CheckCancelled();
-    rows.Clear();
-    rows.size = count;
-    for (size_t i = 0; i < rows.columns.size(); ++i) {
-      AppendWindow(reader.Read(i, {}), count, rows.columns[i]);
-    }
-    if (const auto hidden = reader.Hidden(); !hidden.empty()) RemoveRows(hidden, rows);
     if (rows.size > 0) sink.Add(rows, part);
   }
 }
@@ -47,6 +41,17 @@ void AppendWindow(const WindowValues& values, size_t count, Column& out) {
     case WindowValues::Layout::kDictionary:
       return out.AppendRows(*values.column, values.indices);
   }
+}
+
+bool ReadWindow(PartReader& reader, Batch& rows) {
+  rows.Clear();
+  rows.size = reader.Next();
+  if (rows.size == 0) return false;
+  for (size_t i = 0; i < rows.columns.size(); ++i) {
+    AppendWindow(reader.Read(i, {}), rows.size, rows.columns[i]);
+  }
+  if (const auto hidden = reader.Hidden(); !hidden.empty()) RemoveRows(hidden, rows);
+  return true;
 }
 
 void ScanDirectly(const Source& source, const std::vector<size_t>& columns,

@@ -9,6 +9,9 @@ namespace bayou::engine {
 // Appends all `count` rows of a window.
 void AppendWindow(const WindowValues& values, size_t count, Column& out);
 
+// Replaces `rows` by the rows that count of the next window, which may be none. False at the end.
+bool ReadWindow(PartReader& reader, Batch& rows);
+
 // Hands `columns` of all rows of `source` to sinks, on all threads, numbered in order. It spares a
 // query that computes nothing DuckDB's planning, and the copies into and out of its vectors.
 void ScanDirectly(const Source& source, const std::vector<size_t>& columns,

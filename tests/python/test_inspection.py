@@ -53,6 +53,35 @@ def test_a_diff_is_the_difference_of_two_versions_as_bags(
         assert Counter(rows(spark, f"SELECT * FROM table_diff('t', {old}, {new})")) == expected
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE t SET tags = array(NULL) WHERE id % 97 = 5",
+        "UPDATE t SET tags = NULL",
+        "DELETE FROM t WHERE id % 2048 = 2047 OR id % 13 = 5",
+        "DELETE FROM t WHERE id % 5000 BETWEEN 1000 AND 1100",
+        "INSERT OVERWRITE t SELECT * FROM t WHERE id < 5000 ORDER BY id DESC",
+    ],
+)
+def test_a_diff_of_rewritten_files_holds_however_their_rows_moved(
+    spark: SparkSession, change: str
+) -> None:
+    spark.sql("""CREATE TABLE t (id BIGINT, name STRING, tags ARRAY<STRING>)
+                 TBLPROPERTIES (delta.enableDeletionVectors = false)""")
+    for first in (0, 5000):
+        spark.sql(f"""INSERT INTO t SELECT id, nullif('n' || id % 7, 'n3'), array('t' || id % 3)
+                      FROM range({first}, {first + 5000})""")
+    spark.sql(change)
+
+    scan = "SELECT id, name, to_json(tags) FROM t VERSION AS OF"
+    for old, new in [(2, 3), (3, 2)]:
+        before, after = (Counter(rows(spark, f"{scan} {version}")) for version in (old, new))
+        expected = Counter({("delete", *row): n for row, n in (before - after).items()})
+        expected.update({("insert", *row): n for row, n in (after - before).items()})
+        diff = f"SELECT _change_type, id, name, to_json(tags) FROM table_diff('t', {old}, {new})"
+        assert Counter(rows(spark, diff)) == expected
+
+
 def test_a_diff_reads_only_the_files_that_differ(spark: SparkSession, tmp_path: Path) -> None:
     spark.sql("CREATE TABLE t AS SELECT 1 AS id, map('k', array(1.5)) AS value")
     (shared,) = tmp_path.glob("warehouse/main/default/t/*.parquet")

@@ -8,10 +8,12 @@
 #include "base/suggestion.h"
 #include "base/text.h"
 #include "commands/inspect/change_feed.h"
+#include "commands/inspect/rewritten_files.h"
 #include "commands/write/column_rules.h"
 #include "delta/changed_rows.h"
 #include "delta/data_file.h"
 #include "delta/type_widening.h"
+#include "engine/aligned_rows.h"
 
 namespace bayou::commands {
 namespace {
@@ -43,10 +45,10 @@ engine::FileColumn FindColumn(const delta::Definition& table, const engine::File
        SpellName(wanted.name), type.ToString(), wanted.type.ToString());
 }
 
-// A FROM item for `changes`, which are rows of `snapshot`, in the columns of `later`.
-std::string ScanChanges(const std::vector<delta::ChangedRows>& changes,
-                        const delta::Snapshot& snapshot, const delta::Definition& later,
-                        Context& context) {
+// `changes`, which are rows of `snapshot`, in the columns of `later`.
+engine::FileSet DescribeChanges(const std::vector<delta::ChangedRows>& changes,
+                                const delta::Snapshot& snapshot, const delta::Definition& later,
+                                Context& context) {
   const delta::Definition& table = snapshot.definition();
   engine::FileSet set = DescribeColumns(context.warehouse().store(), table);
   std::vector<engine::FileColumn> columns;
@@ -62,7 +64,36 @@ std::string ScanChanges(const std::vector<delta::ChangedRows>& changes,
     set.estimated_rows += change.file.size / kAssumedBytesPerRow;
   }
   set.select = [files = std::move(files)](const Predicate&, Workers&) { return files; };
-  return context.Scan(engine::MakeFileSource(std::move(set)));
+  return set;
+}
+
+std::string ScanChanges(const std::vector<delta::ChangedRows>& changes,
+                        const delta::Snapshot& snapshot, const delta::Definition& later,
+                        Context& context) {
+  return context.Scan(engine::MakeFileSource(DescribeChanges(changes, snapshot, later, context)));
+}
+
+// A query for the changed rows and their `side`, which is -1 for a row that went and 1 for one that
+// came. Many rows that did both are left out already.
+std::string ListSides(std::vector<delta::ChangedRows> deleted, const delta::Snapshot& from,
+                      std::vector<delta::ChangedRows> inserted, const delta::Snapshot& to,
+                      const delta::Definition& later, Context& context) {
+  // A pair of files takes one thread, but about a third of the time that grouping its rows does.
+  const size_t threads = context.workers().thread_count();
+  RewrittenFiles rewritten;
+  if (3 * std::min(deleted.size(), inserted.size()) >= threads) {
+    rewritten = TakeRewrittenFiles(later, deleted, inserted);
+  }
+
+  const std::string gone = ScanChanges(deleted, from, later, context);
+  const std::string come = ScanChanges(inserted, to, later, context);
+  std::string rows =
+      Format("SELECT *, -1 AS side FROM {} UNION ALL SELECT *, 1 FROM {}", gone, come);
+  if (rewritten.before.empty()) return rows;
+  const auto paired =
+      engine::CancelAlignedRows(DescribeChanges(rewritten.before, from, later, context),
+                                DescribeChanges(rewritten.after, to, later, context));
+  return Format("{} UNION ALL SELECT * FROM {}", rows, context.Scan(paired));
 }
 
 // The one commit that would lead from `from` to `to`.
@@ -94,15 +125,13 @@ std::string KeyColumns(std::span<const std::string> keys, const Schema& schema) 
   return Join(columns, ", ");
 }
 
-// A query for `columns` and `side`, which is -1 for a row that went and 1 for one that came.
-std::string CancelEqualRows(const std::string& gone, const std::string& come,
-                            const std::string& columns) {
+// A query for the `columns` and `side` of those of `rows` that no equal row of the other side
+// cancels.
+std::string CancelEqualRows(const std::string& rows, const std::string& columns) {
   return Format(
       "SELECT {0}, sign(surplus) AS side, unnest(range(abs(surplus))) "
-      "FROM (SELECT {0}, sum(side)::BIGINT AS surplus "
-      "FROM (SELECT *, -1 AS side FROM {1} UNION ALL SELECT *, 1 FROM {2}) "
-      "GROUP BY {0} HAVING surplus <> 0)",
-      columns, gone, come);
+      "FROM (SELECT {0}, sum(side)::BIGINT AS surplus FROM ({1}) GROUP BY {0} HAVING surplus <> 0)",
+      columns, rows);
 }
 
 std::string ChangeType(const std::string& keys) {
@@ -142,7 +171,7 @@ sql::Source DiffVersions(const delta::Snapshot& from, const delta::Snapshot& to,
   } else {
     const std::string all = ListColumns(later.schema().size());
     rows = Format("SELECT {} AS kind, {} FROM ({}) ORDER BY {}", ChangeType(key_columns), all,
-                  CancelEqualRows(scan(deleted, from), scan(inserted, to), all),
+                  CancelEqualRows(ListSides(deleted, from, inserted, to, later, context), all),
                   (keys.empty() ? "c0" : key_columns) + ", side, " + all);
   }
   return {Format("(SELECT kind AS c0{} FROM ({}) d)", renamed, rows), std::move(schema)};
