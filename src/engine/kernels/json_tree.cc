@@ -212,7 +212,7 @@ void AppendJsonString(std::string_view text, std::string& out) {
   while (true) {
     const auto special = std::ranges::find_if(text, [](char c) { return NeedsEscape(c); });
     const size_t plain = special - text.begin();
-    out.append(text.data(), plain);
+    out += text.substr(0, plain);
     if (plain == text.size()) break;
     AppendEscaped(*special, out);
     text.remove_prefix(plain + 1);
