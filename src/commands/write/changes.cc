@@ -30,12 +30,11 @@ std::optional<int64_t> FileChanges::Claim(std::span<const int64_t> rows, Fate fa
   if (const auto twin = std::ranges::adjacent_find(rows); twin != rows.end()) repeated = *twin;
 
   const std::lock_guard lock(mutex_);
-  if (claimed_.Intersects(added)) {
-    repeated = *std::ranges::find_if(rows, [&](int64_t row) { return claimed_.Contains(row); });
+  for (const delta::RowSet& claimed : claimed_) {
+    if (!claimed.Intersects(added)) continue;
+    repeated = *std::ranges::find_if(rows, [&](int64_t row) { return claimed.Contains(row); });
   }
-  claimed_.Add(added);
-  if (fate == Fate::kDeleted) deleted_.Add(added);
-  if (fate == Fate::kUpdated) updated_.Add(added);
+  claimed_[static_cast<size_t>(fate)].Add(added);
   return repeated;
 }
 

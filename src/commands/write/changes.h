@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <mutex>
 #include <optional>
@@ -35,8 +36,8 @@ class FileChanges {
   // The values for `rows`, which were claimed as updated.
   void AddValues(std::span<const int64_t> rows, Batch values, store::Spool& spool);
 
-  const delta::RowSet& deleted() const { return deleted_; }
-  const delta::RowSet& updated() const { return updated_; }
+  const delta::RowSet& deleted() const { return claimed_[static_cast<size_t>(Fate::kDeleted)]; }
+  const delta::RowSet& updated() const { return claimed_[static_cast<size_t>(Fate::kUpdated)]; }
   size_t value_bytes() const { return value_bytes_; }
   Updates LoadUpdates(parquet::RowRange range) const;
 
@@ -50,9 +51,7 @@ class FileChanges {
 
   const delta::DataFile file_;
   std::mutex mutex_;
-  delta::RowSet claimed_;
-  delta::RowSet deleted_;
-  delta::RowSet updated_;
+  std::array<delta::RowSet, 3> claimed_;  // By Fate.
   std::vector<Run> runs_;
   size_t value_bytes_ = 0;
 };

@@ -19,7 +19,7 @@ using Fate = FileChanges::Fate;
 constexpr size_t kFlushBytes = 4 << 20;
 constexpr size_t kBytesPerChange = 64;
 // Rows in the source's order fall on all files at once. They wait for this much for each file.
-constexpr size_t kFlushBytesPerFile = 64 << 10;
+constexpr size_t kFlushBytesPerFile = 256 << 10;
 constexpr int64_t kManyRows = 1 << 20;
 
 // Rows of the target.
