@@ -294,6 +294,41 @@ def test_a_second_statement_under_one_transaction_version_is_refused(spark):
     assert query(spark, "SELECT id FROM t") == [(1,)]
 
 
+@pytest.mark.parametrize("feature", ["enableChangeDataFeed", "enableRowTracking"])
+def test_repeated_upserts_leave_few_small_files(spark, feature):
+    spark.sql(
+        f"CREATE TABLE t TBLPROPERTIES ('delta.{feature}' = 'true')"
+        " AS SELECT id, 0 AS turn, md5(string(id)) AS text FROM range(20000)"
+    )
+    for turn in range(1, 11):
+        spark.sql(
+            f"""MERGE INTO t USING (SELECT id, {turn} AS turn, md5(string(id)) AS text
+                                    FROM range({20000 + 20 * turn})
+                                    WHERE id % 10 = 0 OR id >= {19980 + 20 * turn}) s ON t.id = s.id
+                WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"""
+        )
+    assert query(spark, "SELECT count(DISTINCT _metadata.file_name) <= 4 FROM t") == [(True,)]
+    assert query(spark, "SELECT id, turn FROM t WHERE text = md5(string(id)) ORDER BY id") == [
+        (key, 10 if key % 10 == 0 else max(0, (key - 20000) // 20 + 1)) for key in range(20200)
+    ]
+    if feature == "enableRowTracking":
+        assert query(spark, "SELECT count(DISTINCT _metadata.row_id) FROM t") == [(20200,)]
+    else:
+        changes = "SELECT count(*) FROM table_changes('t', 10) WHERE _change_type = 'insert'"
+        assert query(spark, changes) == [(20,)]
+
+
+def test_a_large_file_is_rewritten_after_an_eighth_of_its_rows_have_died(spark):
+    spark.sql(f"CREATE TABLE t {MODES['vectors']} AS SELECT id FROM range(70000)")
+    vectors = []
+    for remainder in range(3):
+        spark.sql(f"DELETE FROM t WHERE id % 10 = {remainder}")
+        (commit,) = spark.sql("DESCRIBE HISTORY t LIMIT 1").collect()
+        vectors.append(commit.operationMetrics["numDeletionVectorsAdded"])
+    assert vectors == ["1", "1", "0"]
+    assert query(spark, "SELECT count(*), min(id % 10) FROM t") == [(49000, 3)]
+
+
 def test_zorder_lets_a_filter_on_either_column_skip_files(spark, folder):
     spark.sql(
         "CREATE TABLE t AS SELECT id % 500 AS x, lpad(id div 500, 3, '0') AS y,"

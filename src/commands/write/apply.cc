@@ -6,6 +6,7 @@
 
 #include "base/lanes.h"
 #include "commands/session/table_source.h"
+#include "commands/write/fragments.h"
 #include "commands/write/partitioning.h"
 #include "commands/write/stored_file.h"
 #include "delta/data_file.h"
@@ -19,7 +20,8 @@ using parquet::RowRange;
 
 // Below this size, either way is cheap, and we do as Spark does: the file gets a deletion vector.
 constexpr int64_t kMinRowsToRewrite = 1024;
-constexpr int64_t kMinRowsOfColumnUpdate = 1 << 16;
+constexpr int64_t kMinRowsOfLargeFile = 1 << 16;
+constexpr int64_t kRowsPerDeadRowToRewrite = 8;
 constexpr int64_t kRowsPerUpdateToRewrite = 16;
 // A real change nearly always shows in the first rows, which cost only a page of each column.
 constexpr int64_t kProbedRows = 4096;
@@ -27,12 +29,13 @@ constexpr int64_t kProbedRows = 4096;
 // Making one looks at the file and starts its downloads. The work is in Run.
 class FileTask {
  public:
-  FileTask(ApplyPlan& plan, const FileChanges& changes)
+  FileTask(ApplyPlan& plan, const FileChanges& changes, bool is_straggler)
       : plan_(plan),
         write_(plan.outputs.plan()),
         table_(*write_.table),
         changes_(changes),
         file_(write_, changes.file()),
+        is_straggler_(is_straggler),
         gone_(file_.dead_rows()) {
     gone_.Add(changes.deleted());
     marks_ = PrefersMarking();
@@ -45,7 +48,7 @@ class FileTask {
   TaskResult Run() {
     if (may_keep_ && !ChangesAnyValue()) return {.kept_files = 1};
 
-    TaskResult result = marks_ ? MarkRows() : Rewrite();
+    TaskResult result = marks_ ? MarkRows() : is_straggler_ ? Dissolve() : Rewrite();
     result.removed.push_back(changes_.file());
     return result;
   }
@@ -55,16 +58,27 @@ class FileTask {
     const int64_t rows = file_.reader().row_count();
     const int64_t leaving = gone_.size() + changes_.updated().size();
     if (!table_.writes_deletion_vectors() || plan_.purges || leaving == rows) return false;
-    return rows < kMinRowsToRewrite || (leaving <= rows / 2 && !IsColumnUpdate());
+    return rows < kMinRowsToRewrite || (leaving <= rows / 2 && !IsColumnUpdate() && !IsWorn());
+  }
+
+  // In a cloud, a copy would go down and up again.
+  bool IsLargeAndLocal() const {
+    return file_.reader().row_count() >= kMinRowsOfLargeFile &&
+           !parquet::IsCostlyToRead(file_.reader());
+  }
+
+  // Every reader pays for the rows that earlier statements have marked.
+  bool IsWorn() const {
+    return IsLargeAndLocal() &&
+           file_.dead_rows().size() >= file_.reader().row_count() / kRowsPerDeadRowToRewrite;
   }
 
   // Moving many rows means decompressing every page of the columns that stay as they are. If the
   // updated columns are narrow and no row goes, patching them and copying the others costs less.
-  // Not so in a cloud, where the copy would go down and up again.
   bool IsColumnUpdate() const {
     const int64_t rows = file_.reader().row_count();
     if (!gone_.empty() || changes_.updated().size() < rows / kRowsPerUpdateToRewrite ||
-        rows < kMinRowsOfColumnUpdate || parquet::IsCostlyToRead(file_.reader())) {
+        !IsLargeAndLocal()) {
       return false;
     }
     int64_t bytes = 0;
@@ -185,7 +199,7 @@ class FileTask {
     record("update_postimage", rows);
   }
 
-  TaskResult MarkRows() {
+  void RelocateUpdatedRows() {
     const std::vector<RowRange>& groups = file_.reader().row_groups();
     plan_.workers.ForEach(groups.size(), [&](size_t i) {
       Updates updates = changes_.LoadUpdates(groups[i]);
@@ -194,6 +208,15 @@ class FileTask {
       prefetched_[i].reset();
     });
     gone_.Add(changes_.updated());
+  }
+
+  TaskResult Dissolve() {
+    RelocateUpdatedRows();
+    return {.copied_rows = RelocateRest(file_, gone_, plan_.outputs)};
+  }
+
+  TaskResult MarkRows() {
+    RelocateUpdatedRows();
     return {
         .added = {delta::WithDeletionVector(changes_.file(), plan_.outputs.vectors().Write(gone_),
                                             file_.reader().row_count())}};
@@ -297,6 +320,7 @@ class FileTask {
   const delta::Definition& table_;
   const FileChanges& changes_;
   const StoredFile file_;
+  const bool is_straggler_;
   delta::RowSet gone_;  // Deleted earlier, or now.
   bool marks_ = false;
   bool may_keep_ = false;
@@ -318,9 +342,13 @@ size_t FilesAtOnce(const ApplyPlan& plan, std::span<const FileChanges* const> fi
 }  // namespace
 
 std::vector<TaskResult> Apply(ApplyPlan& plan, std::span<const FileChanges* const> files) {
+  // Only an update has new files for them to join.
+  const std::set<const FileChanges*> stragglers =
+      plan.updated_columns.empty() ? std::set<const FileChanges*>() : ChooseStragglers(files);
   store::ReadAhead<std::unique_ptr<FileTask>> tasks(
-      plan.outputs.plan().folder.root(), files.size(),
-      [&](size_t i) { return std::make_unique<FileTask>(plan, *files[i]); });
+      plan.outputs.plan().folder.root(), files.size(), [&](size_t i) {
+        return std::make_unique<FileTask>(plan, *files[i], stragglers.contains(files[i]));
+      });
   std::vector<TaskResult> results(files.size());
   ForEachInLanes(plan.workers, "writing", FilesAtOnce(plan, files), files.size(),
                  [&](size_t, size_t i) { results[i] = tasks.Take(i)->Run(); });

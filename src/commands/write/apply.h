@@ -27,7 +27,7 @@ struct ApplyPlan {
 
 // Keeps each file if no value really changes, and removes it if no row is left. Otherwise it gives
 // the file a deletion vector, where the table allows one and that is cheaper, or writes a changed
-// copy. Exactly one call may own a file.
+// copy; very small files share one. Exactly one call may own a file.
 std::vector<TaskResult> Apply(ApplyPlan& plan, std::span<const FileChanges* const> files);
 
 }  // namespace bayou::commands
