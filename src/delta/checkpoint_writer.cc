@@ -23,8 +23,11 @@
 namespace bayou::delta {
 namespace {
 
-// Spark's is 10, for a reader that starts a job for each commit. Ours reads 100 in a millisecond.
+// We read 100 commits in a millisecond, and a checkpoint would slow small writes. Other engines
+// take longer, so large writes keep to Spark's interval.
 constexpr int64_t kDefaultInterval = 100;
+constexpr int64_t kSparkInterval = 10;
+constexpr int64_t kLargeWriteBytes = 64 << 20;
 
 enum CheckpointColumn : uint8_t { kAdd, kRemove };
 
@@ -100,10 +103,15 @@ Batch FileRows(const Schema& schema, CheckpointColumn position, Column files) {
 
 }  // namespace
 
-bool IsCheckpointDue(const Snapshot& snapshot) {
+bool IsCheckpointDue(const Snapshot& snapshot, std::span<const DataFile> added) {
+  int64_t written_bytes = 0;
+  for (const DataFile& file : added) {
+    if (!file.deletion_vector) written_bytes += file.size;
+  }
   const Properties& properties = snapshot.definition().metadata().configuration;
   const int64_t interval =
-      IntegerProperty(properties, property::kCheckpointInterval).value_or(kDefaultInterval);
+      IntegerProperty(properties, property::kCheckpointInterval)
+          .value_or(written_bytes >= kLargeWriteBytes ? kSparkInterval : kDefaultInterval);
   if (snapshot.state().files.HasHeavyCommits()) return true;
   return snapshot.version() > 0 && snapshot.version() % std::max<int64_t>(interval, 1) == 0;
 }

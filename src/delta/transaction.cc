@@ -183,7 +183,7 @@ SnapshotPtr Transaction::Commit(const Operation& operation, store::Upload* uploa
   // The write has landed, and none of these steps is needed to read it.
   TryTo([&] { ContinueChecksums(*committed, growth); });
   TryTo([&] {
-    if (!IsCheckpointDue(*committed)) return;
+    if (!IsCheckpointDue(*committed, actions_.adds)) return;
     table_->Advance(committed, WriteCheckpoint(*committed, workers_));
     table_->oldest_commit_millis_ = CleanLog(*committed, table_->oldest_commit_millis_, workers_);
   });

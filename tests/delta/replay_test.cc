@@ -121,6 +121,18 @@ TEST_F(ReplayTest, ACheckpointHoldsTheWholeState) {
   EXPECT_EQ(read->FindDomain("delta.rowTracking"), R"({"rowIdHighWaterMark":19})");
 }
 
+TEST_F(ReplayTest, OnlyLargeWritesHaveACheckpointEveryTenVersions) {
+  Create();
+  for (int version = 1; version <= 20; ++version) {
+    DataFile file = File(std::to_string(version));
+    if (version > 10) file.size = 64 << 20;
+    Append(std::move(file));
+  }
+  const std::vector<Checkpoint> checkpoints = ListLog(folder).checkpoints;
+  ASSERT_EQ(checkpoints.size(), 1);
+  EXPECT_EQ(checkpoints[0].version, 20);
+}
+
 TEST_F(ReplayTest, TheCheckpointHintIsOnlyAHint) {
   MakeHistory();
   for (const char* hint :
