@@ -25,7 +25,8 @@ def read_with_delta_rs(
     from deltalake import DeltaTable, QueryBuilder  # Not at the top, since it crashes under TSan.
 
     tables = QueryBuilder().register("t", DeltaTable(table, storage_options=storage_options))
-    return [tuple(row.values()) for row in pa.table(tables.execute(query).read_all()).to_pylist()]
+    # Unlike the answer's own read_all(), pyarrow lets go of the GIL, which a proxy's thread needs.
+    return [tuple(row.values()) for row in pa.table(tables.execute(query)).to_pylist()]
 
 
 def files_in(folder: Path) -> set[Path]:
