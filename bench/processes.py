@@ -60,7 +60,7 @@ def _sail() -> Path:
 
 _NOT_IN_DELTA_RS = op.Clone, op.Diff, op.DryRun, op.Check, op.Export
 # A server gets its client's rows through a socket, which is no match for a library.
-_NOT_FROM_MEMORY = _all_but(FromMemory, Race)
+_FROM_MEMORY = FromMemory, Race
 
 ENGINES = {
     engine.name: engine
@@ -70,8 +70,9 @@ ENGINES = {
         Engine("bayou-limited"),
         Engine("delta-rs", writes_vectors=False, can_run=_all_but(*_NOT_IN_DELTA_RS)),
         Engine("deltalite", _deltalite, writes_vectors=False, can_run=_upserts_in_place),
-        Engine("sail", _sail, can_run=_NOT_FROM_MEMORY),
-        Engine("spark", spark.python, can_run=_NOT_FROM_MEMORY),
+        # Asked for the change feed, Sail returns the whole table.
+        Engine("sail", _sail, can_run=_all_but(*_FROM_MEMORY, op.ReadChanges)),
+        Engine("spark", spark.python, can_run=_all_but(*_FROM_MEMORY)),
     ]
 }
 
