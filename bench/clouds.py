@@ -30,7 +30,7 @@ from bench.shapes import SHAPES
 TARGETS = {"upsert-scattered": 2, "upsert-recent": 2, "cdc": 2}
 TARGETS |= {"small-append": 1, "small-upsert": 1, "long-log": 1}
 HEADER = ["job", "engine", "seconds", "requests", "MB down", "MB up", "memory in MB", "ratio"]
-# delta-rs takes seconds for each. Any ten hold one of bayou's checkpoints.
+# Fewer than on a local table, because delta-rs takes up to seconds for each.
 SMALL_COMMITS = 10
 HINT = "_delta_log/_last_checkpoint"
 
