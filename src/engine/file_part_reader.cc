@@ -147,8 +147,7 @@ class FilePartReader final : public PartReader {
   }
 
   size_t Next() override {
-    // A row group may have no rows at all.
-    while (slice_ < slices_.size() && slices_[slice_].rows.count == 0) {
+    if (slice_ < slices_.size() && slices_[slice_].rows.count == 0) {
       if (!prefetched_.empty()) prefetched_[slice_].reset();
       ++slice_;
     }
