@@ -1,6 +1,5 @@
 #include "engine/aligned_rows.h"
 
-#include <numeric>
 #include <utility>
 
 #include "engine/direct_scan.h"
@@ -41,9 +40,7 @@ class Side {
       : source_(std::move(source)),
         sign_(std::make_shared<Column>(Column::Repeat(TypeId::kInteger, sign, 1))),
         window_(source_->schema()) {
-    std::vector<size_t> columns(source_->schema().size());
-    std::iota(columns.begin(), columns.end(), 0);
-    scan_ = source_->Open(std::move(columns), {}, workers);
+    scan_ = source_->Open(FirstColumns(source_->schema().size()), {}, workers);
   }
 
   const std::shared_ptr<const Column>& sign() const { return sign_; }

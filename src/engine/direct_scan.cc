@@ -43,6 +43,12 @@ void AppendWindow(const WindowValues& values, size_t count, Column& out) {
   }
 }
 
+std::vector<size_t> FirstColumns(size_t count) {
+  std::vector<size_t> columns(count);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
 bool ReadWindow(PartReader& reader, Batch& rows) {
   rows.Clear();
   rows.size = reader.Next();
@@ -73,9 +79,7 @@ void ScanDirectly(const Source& source, const std::vector<size_t>& columns,
 }
 
 void ScanDirectly(const Source& source, const SinkFactory& make_sink, Workers& workers) {
-  std::vector<size_t> columns(source.schema().size());
-  std::iota(columns.begin(), columns.end(), 0);
-  ScanDirectly(source, columns, make_sink, workers);
+  ScanDirectly(source, FirstColumns(source.schema().size()), make_sink, workers);
 }
 
 }  // namespace bayou::engine

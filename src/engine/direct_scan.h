@@ -9,6 +9,9 @@ namespace bayou::engine {
 // Appends all `count` rows of a window.
 void AppendWindow(const WindowValues& values, size_t count, Column& out);
 
+// 0, 1, ..., count - 1
+std::vector<size_t> FirstColumns(size_t count);
+
 // Replaces `rows` by the rows that count of the next window, which may be none. False at the end.
 bool ReadWindow(PartReader& reader, Batch& rows);
 

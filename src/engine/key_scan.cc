@@ -4,7 +4,6 @@
 #include <atomic>
 #include <functional>
 #include <mutex>
-#include <numeric>
 #include <utility>
 
 #include "engine/direct_scan.h"
@@ -26,12 +25,6 @@ class VisitingSink final : public Sink {
  private:
   const std::function<void(const Batch&)>& visit_;
 };
-
-std::vector<size_t> FirstColumns(size_t count) {
-  std::vector<size_t> columns(count);
-  std::iota(columns.begin(), columns.end(), 0);
-  return columns;
-}
 
 struct IndexedKeys {
   std::unique_ptr<KeyIndex> index;  // Null if they do not fit.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
 #include <utility>
 
 #include "base/error.h"
@@ -54,9 +53,7 @@ class InsertSink final : public engine::Sink {
       : table_(*outputs.plan().table),
         outputs_(outputs),
         count_(count),
-        columns_(table_.schema().size()) {
-    std::iota(columns_.begin(), columns_.end(), 0);
-  }
+        columns_(engine::FirstColumns(table_.schema().size())) {}
 
   void Add(Batch& rows, size_t) override {
     CheckNotNull(table_, columns_, rows);
